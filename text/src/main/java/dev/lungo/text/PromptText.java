@@ -1,0 +1,29 @@
+package dev.lungo.text;
+
+import java.util.BitSet;
+
+/** A rendered prompt that remembers which characters came from users, so that those never become control tokens. */
+public final class PromptText {
+    private final String text;
+    private final BitSet literal;
+
+    /** @param literal the indices of the characters that must stay ordinary text */
+    public PromptText(String text, BitSet literal) {
+        this.text = text;
+        this.literal = (BitSet) literal.clone();
+    }
+
+    /** Text whose author may spell control tokens anywhere. */
+    public static PromptText trusted(String text) {
+        return new PromptText(text, new BitSet());
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /** Whether a control token may be read from the characters {@code [from, to)}. */
+    public boolean mayHoldControlToken(int from, int to) {
+        return literal.get(from, to).isEmpty();
+    }
+}

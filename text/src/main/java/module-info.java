@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Tokenizers, chat templates and streaming text. Knows nothing of tensors. */
+@NullMarked
+module dev.lungo.text {
+    requires static transitive org.jspecify;
+    requires tools.jackson.core;
+
+    exports dev.lungo.text to
+            dev.lungo,
+            dev.lungo.models;
+}
