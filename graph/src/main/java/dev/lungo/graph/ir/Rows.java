@@ -1,0 +1,9 @@
+package dev.lungo.graph.ir;
+
+/** The symbols that count a tensor's rows. A step gives each its value. */
+public enum Rows {
+    /** Every token of the step. */
+    TOKENS,
+    /** The tokens whose logits are wanted. */
+    SAMPLED
+}

@@ -1,0 +1,20 @@
+import org.jspecify.annotations.NullMarked;
+
+/** What a model computes, and how that becomes a plan for some device. Knows nothing of any device. */
+@NullMarked
+module dev.lungo.graph {
+    requires static transitive org.jspecify;
+
+    exports dev.lungo.graph to
+            dev.lungo,
+            dev.lungo.cpu,
+            dev.lungo.models;
+    exports dev.lungo.graph.ir to
+            dev.lungo,
+            dev.lungo.cpu,
+            dev.lungo.models;
+    exports dev.lungo.graph.weights to
+            dev.lungo,
+            dev.lungo.cpu,
+            dev.lungo.models;
+}
