@@ -9,4 +9,9 @@ module dev.lungo.text {
     exports dev.lungo.text to
             dev.lungo,
             dev.lungo.models;
+    exports dev.lungo.text.stream to
+            dev.lungo;
+    exports dev.lungo.text.tokenizer to
+            dev.lungo,
+            dev.lungo.models;
 }

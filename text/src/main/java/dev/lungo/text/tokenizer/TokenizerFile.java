@@ -1,0 +1,152 @@
+package dev.lungo.text.tokenizer;
+
+import dev.lungo.text.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+
+/**
+ * A parsed {@code tokenizer.json}. The vocabulary and the merges, which are nearly all of it, go straight into flat
+ * tables: as maps and lists they would take several times the memory and time.
+ */
+final class TokenizerFile {
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Json.MAX_DEPTH)
+                    .build())
+            .build();
+
+    private final TokenTable tokens = new TokenTable();
+    private final StringPool mergeParts = new StringPool();
+    private final Section settings;
+
+    TokenizerFile(Path file) throws IOException {
+        if (Files.size(file) > Json.MAX_BYTES) {
+            throw new IllegalArgumentException("It is larger than the %d MB allowed.".formatted(Json.MAX_BYTES >> 20));
+        }
+        try (InputStream in = Files.newInputStream(file);
+                JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), in)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new IllegalArgumentException("It should hold a JSON object. Download it again.");
+            }
+            settings = Section.of("tokenizer", root(parser));
+            if (parser.nextToken() != null) {
+                throw new IllegalArgumentException("It has more text after its JSON object.");
+            }
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException(
+                    "It is not valid JSON (%s). Download it again.".formatted(e.getOriginalMessage()), e);
+        }
+    }
+
+    /** Everything but the model's vocabulary and merges. */
+    Section settings() {
+        return settings;
+    }
+
+    TokenTable tokens() {
+        return tokens;
+    }
+
+    StringPool mergeParts() {
+        return mergeParts;
+    }
+
+    private Map<String, @Nullable Object> root(JsonParser parser) {
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            boolean isModel = parser.nextToken() == JsonToken.START_OBJECT && name.equals("model");
+            members.put(name, isModel ? model(parser) : value(parser));
+        }
+        return members;
+    }
+
+    private Map<String, @Nullable Object> model(JsonParser parser) {
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            JsonToken first = parser.nextToken();
+            if (name.equals("vocab") && first == JsonToken.START_OBJECT) {
+                for (String token = parser.nextName(); token != null; token = parser.nextName()) {
+                    addToken(token, parser);
+                }
+            } else if (name.equals("merges") && first == JsonToken.START_ARRAY) {
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    addMerge(parser);
+                }
+                // Old files name no type, and only BPE has merges.
+                members.putIfAbsent("type", "BPE");
+            } else {
+                members.put(name, value(parser));
+            }
+        }
+        return members;
+    }
+
+    private void addToken(String token, JsonParser parser) {
+        if (parser.nextToken() != JsonToken.VALUE_NUMBER_INT) {
+            throw new IllegalArgumentException(
+                    "The id of token " + Section.quote(token) + " should be a whole number.");
+        }
+        tokens.add(token, parser.getIntValue());
+    }
+
+    private void addMerge(JsonParser parser) {
+        if (parser.currentToken() == JsonToken.VALUE_STRING) {
+            MergeTable.addParts(parser.getString(), mergeParts);
+            return;
+        }
+        int rank = mergeParts.count() / 2;
+        if (parser.currentToken() != JsonToken.START_ARRAY
+                || !addPart(parser)
+                || !addPart(parser)
+                || parser.nextToken() != JsonToken.END_ARRAY) {
+            throw new IllegalArgumentException("Merge " + rank + " should be a string or a pair of strings.");
+        }
+    }
+
+    private boolean addPart(JsonParser parser) {
+        if (parser.nextToken() != JsonToken.VALUE_STRING) {
+            return false;
+        }
+        char[] characters = parser.getStringCharacters();
+        mergeParts.add(characters, parser.getStringOffset(), parser.getStringOffset() + parser.getStringLength());
+        return true;
+    }
+
+    private static @Nullable Object value(JsonParser parser) {
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> {
+                Map<String, @Nullable Object> members = new LinkedHashMap<>();
+                for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                    parser.nextToken();
+                    members.put(name, value(parser));
+                }
+                yield members;
+            }
+            case START_ARRAY -> {
+                List<@Nullable Object> items = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    items.add(value(parser));
+                }
+                yield items;
+            }
+            case VALUE_STRING -> parser.getString();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            default -> null;
+        };
+    }
+}
