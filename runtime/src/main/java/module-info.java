@@ -1,0 +1,9 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The machinery that Lungo runs on. It knows nothing of models, and each package is usable alone. */
+@NullMarked
+module dev.lungo.runtime {
+    requires static transitive org.jspecify;
+
+    exports dev.lungo.runtime.executor;
+}
