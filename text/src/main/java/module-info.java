@@ -9,7 +9,11 @@ module dev.lungo.text {
     exports dev.lungo.text to
             dev.lungo,
             dev.lungo.models;
+    exports dev.lungo.text.chat to
+            dev.lungo;
     exports dev.lungo.text.stream to
+            dev.lungo;
+    exports dev.lungo.text.template to
             dev.lungo;
     exports dev.lungo.text.tokenizer to
             dev.lungo,
