@@ -1,6 +1,7 @@
 package dev.lungo.text.tokenizer;
 
 import dev.lungo.text.PromptText;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
@@ -16,11 +17,14 @@ final class Encoder {
     private final BitSet controlIds = new BitSet();
 
     Encoder(List<AddedToken> added, Normalizer normalizer, PreTokenizer preTokenizer, WordModel model) {
-        this.rawTokens = new AddedTokenFinder(
-                added.stream().filter(token -> !token.normalized()).toList(), Normalizer.NONE);
+        List<AddedToken> raw = new ArrayList<>();
+        List<AddedToken> normalized = new ArrayList<>();
+        for (AddedToken token : added) {
+            (token.normalized() ? normalized : raw).add(token);
+        }
+        this.rawTokens = new AddedTokenFinder(raw, Normalizer.NONE);
         this.normalizer = normalizer;
-        this.normalizedTokens = new AddedTokenFinder(
-                added.stream().filter(AddedToken::normalized).toList(), normalizer);
+        this.normalizedTokens = new AddedTokenFinder(normalized, normalizer);
         this.preTokenizer = preTokenizer;
         this.model = model;
         for (AddedToken token : added) {

@@ -48,7 +48,7 @@ final class GgufLoader {
 
     private GgufLoader(Vocabulary vocabulary, int defaultBos, int defaultEos, int defaultUnknown) {
         this.vocabulary = vocabulary;
-        for (String token : vocabulary.tokens()) {
+        for (String token : withoutPadding(vocabulary.tokens())) {
             tokens.add(token, tokens.size());
         }
         if (tokens.size() == 0) {
@@ -58,6 +58,15 @@ final class GgufLoader {
         eos = id("eos", vocabulary.eos(), defaultEos);
         unknown = id("unknown", vocabulary.unknown(), defaultUnknown);
         classify();
+    }
+
+    /** Converters invent a token for each spare row of the embedding. Those are no part of the vocabulary. */
+    private static List<String> withoutPadding(List<String> all) {
+        int size = all.size();
+        while (size > 0 && all.get(size - 1).equals("[PAD" + (size - 1) + "]")) {
+            size--;
+        }
+        return all.subList(0, size);
     }
 
     private int id(String role, int declared, int fallback) {

@@ -54,7 +54,7 @@ final class OnigurumaSyntax {
     }
 
     private boolean atom() {
-        if (copy("^") || copy("$") || copy("\\A") || copy("\\z") || copy("\\Z") || copy("\\b") || copy("\\B")) {
+        if (copy("^") || copy("$") || copy("\\A") || copy("\\z") || copy("\\Z")) {
             return false;
         }
         if (sees("(")) {
@@ -152,7 +152,8 @@ final class OnigurumaSyntax {
     }
 
     private boolean namedClass() {
-        if (copy("\\s") || copy("\\S") || copy("\\d") || copy("\\D") || copy("\\w") || copy("\\W")) {
+        // Not \w, nor \b with it: the two engines disagree on characters such as ².
+        if (copy("\\s") || copy("\\S") || copy("\\d") || copy("\\D")) {
             return true;
         }
         if (!copy("\\p{") && !copy("\\P{")) {

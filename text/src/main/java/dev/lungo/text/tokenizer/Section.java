@@ -51,19 +51,23 @@ record Section(String name, Map<?, ?> members) {
     }
 
     boolean flag(String key, boolean absent) {
-        return switch (get(key)) {
-            case null -> absent;
-            case Boolean flag -> flag;
-            default -> throw malformed(key, "true or false");
-        };
+        if (get(key) instanceof Boolean flag) {
+            return flag;
+        }
+        if (has(key)) {
+            throw malformed(key, "true or false");
+        }
+        return absent;
     }
 
     List<?> list(String key) {
-        return switch (get(key)) {
-            case null -> List.of();
-            case List<?> items -> items;
-            default -> throw malformed(key, "a list");
-        };
+        if (get(key) instanceof List<?> items) {
+            return items;
+        }
+        if (has(key)) {
+            throw malformed(key, "a list");
+        }
+        return List.of();
     }
 
     List<Section> sections(String key) {

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 /** A pattern from a tokenizer's file, run under a budget so that no pattern and no text can hang the process. */
 final class TextPattern {
-    /** The published patterns read each character fewer than 30 times. */
+    /** Far above the need of patterns that run in linear time, as those of the supported families do. */
     private static final int READS_PER_CHARACTER = 500;
 
     /** Receives consecutive stretches that cover the text. */
