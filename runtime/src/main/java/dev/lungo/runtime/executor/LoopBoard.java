@@ -82,6 +82,7 @@ final class LoopBoard {
     }
 
     /** Returns when the wait is over. An interrupt does not end it and stays set. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing relies on it.
     void await(Wait wait, int lane) {
         boolean interrupted = false;
         int spins = 0;

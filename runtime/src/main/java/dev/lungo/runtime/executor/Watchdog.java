@@ -24,6 +24,7 @@ final class Watchdog {
 
     private static boolean running;
     private static long nextLook = NEVER;
+    private static long lastNeeded;
 
     private Watchdog() {}
 
@@ -47,6 +48,7 @@ final class Watchdog {
             }
             synchronized (ALARMS) {
                 long now = now();
+                lastNeeded = now;
                 runId = id;
                 options = runOptions;
                 deadlineAt = later(now, runOptions.deadlineNanos());
@@ -124,7 +126,6 @@ final class Watchdog {
 
     private static @Nullable Runnable awaitAction() {
         synchronized (ALARMS) {
-            long lastNeeded = now();
             while (true) {
                 long now = now();
                 nextLook = now + LINGER_NANOS;
