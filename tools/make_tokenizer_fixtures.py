@@ -55,6 +55,7 @@ HANDWRITTEN = [
     *["नमस्ते", "한글 かな 中文", "👩\u200d👩\u200d👧 𐐀𐐨", "ﬁ ǅ İı K", "e\u0323\u0301 é", "▁a▁▁b", "Ġa <0x0A>", "\ufffd"],
     *["<s>", "<s>a</s>b", "<s> a </s> b", "a<|im_end|>\n<|im_end", "<unk></s></s>", "<<s>>", "a</think> b"],
     *["a  <left>  b", "a  <right>  b", "<right>    <left>", "a word, sword word_ word", "ﬁx fix", "a    b     c"],
+    *["a <think> b<think>", "<think>a"],
 ]
 
 

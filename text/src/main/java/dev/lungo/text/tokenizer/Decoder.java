@@ -2,13 +2,21 @@ package dev.lungo.text.tokenizer;
 
 import java.nio.charset.StandardCharsets;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Gives each token its bytes whatever its neighbours are, which streaming relies on.
  *
  * @param verbatim the ids whose spelling is plain text already
+ * @param respelled by id, the tokens that stand for other text than their spelling in the vocabulary
  */
-record Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace) {
+record Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace, Map<Integer, String> respelled) {
+    Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace) {
+        this(spelling, verbatim, dropsLeadingSpace, Map.of());
+    }
+
     interface Spelling {
         byte[] bytes(String token);
     }
@@ -23,7 +31,19 @@ record Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace) {
         };
     }
 
+    /** A normalised added token stands for the text that it matched, which may begin with a space. */
+    Decoder withNormalized(List<AddedToken> added, Normalizer normalizer) {
+        Map<Integer, String> matched = new HashMap<>();
+        for (AddedToken token : added) {
+            if (token.normalized()) {
+                matched.put(token.id(), normalizer.apply(token.content(), true));
+            }
+        }
+        return new Decoder(spelling, verbatim, dropsLeadingSpace, matched);
+    }
+
     byte[] bytes(int id, String token) {
-        return verbatim.get(id) ? token.getBytes(StandardCharsets.UTF_8) : spelling.bytes(token);
+        String text = respelled.getOrDefault(id, token);
+        return verbatim.get(id) ? text.getBytes(StandardCharsets.UTF_8) : spelling.bytes(text);
     }
 }

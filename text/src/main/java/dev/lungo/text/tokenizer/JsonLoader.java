@@ -56,7 +56,12 @@ final class JsonLoader {
                     Decoder.pieces(Characters.METASPACE, true), new BitSet(), prefix != PreTokenizer.Prefix.NEVER);
         }
         Encoder encoder = new Encoder(added, normalizer, preTokenizer, model);
-        return new Tokenizer(tokens, added, encoder, JsonStages.postProcessor(root, tokens.size()), decoder);
+        return new Tokenizer(
+                tokens,
+                added,
+                encoder,
+                JsonStages.postProcessor(root, tokens.size()),
+                decoder.withNormalized(added, normalizer));
     }
 
     private static WordModel bpe(Section model, TokenizerFile file) {
