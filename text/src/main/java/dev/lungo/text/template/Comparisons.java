@@ -40,7 +40,7 @@ final class Comparisons {
         } else if (a instanceof Dict x && b instanceof Dict y) {
             return x.size() == y.size() && sameEntries(x, y);
         }
-        return (a instanceof Undefined && b instanceof Undefined);
+        return a instanceof Undefined && b instanceof Undefined;
     }
 
     private static boolean equalInside(Object a, Object b) {

@@ -5,8 +5,6 @@ import java.util.List;
 
 /** An expression, which evaluates itself. */
 interface Expr {
-    Expr NONE = new Constant(None.NONE);
-
     /** Only for {@link #value}, which counts the step and the depth. */
     Object evaluate(Scope scope);
 

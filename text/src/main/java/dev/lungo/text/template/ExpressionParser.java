@@ -15,6 +15,7 @@ final class ExpressionParser {
             List.of(Set.of("+", "-"), Set.of("~"), Set.of("*", "/", "//", "%"), Set.of("**"));
 
     private static final Set<String> SPECIALS = Set.of("varargs", "kwargs", "caller");
+    private static final Expr NONE = new Expr.Constant(None.NONE);
 
     private final Tokens in;
 
@@ -156,7 +157,7 @@ final class ExpressionParser {
         return switch (name) {
             case "true", "True" -> new Expr.Constant(true);
             case "false", "False" -> new Expr.Constant(false);
-            case "none", "None" -> Expr.NONE;
+            case "none", "None" -> NONE;
             default -> new Expr.Variable(name);
         };
     }
@@ -191,12 +192,12 @@ final class ExpressionParser {
     }
 
     private Expr subscript(Expr owner) {
-        Expr start = in.peek().is(":") ? Expr.NONE : tuple(true);
+        Expr start = in.peek().is(":") ? NONE : tuple(true);
         if (!in.take(":")) {
             return new Expr.Item(owner, start);
         }
-        Expr stop = in.peek().is(":") || in.peek().is("]") ? Expr.NONE : expression();
-        Expr step = in.take(":") && !in.peek().is("]") ? expression() : Expr.NONE;
+        Expr stop = in.peek().is(":") || in.peek().is("]") ? NONE : expression();
+        Expr step = in.take(":") && !in.peek().is("]") ? expression() : NONE;
         return new Expr.Slice(owner, start, stop, step);
     }
 

@@ -41,10 +41,18 @@ final class FormatSpec {
         spec.grouping = in.takeAny(",_");
         spec.precision = in.take(".") ? in.number() : -1;
         spec.type = in.takeAny("sdboxXceEfFgG%");
-        if (!in.atEnd()) {
+        if (!in.atEnd() || !spec.suits(value)) {
             throw TemplateException.failure("the format " + TemplateException.quote(text.string()) + " is not valid");
         }
         return spec;
+    }
+
+    private boolean suits(Object value) {
+        if (value instanceof Text) {
+            return align != '=' && sign == '-' && !alternate && grouping == 0;
+        }
+        return (precision < 0 || value instanceof Real || "eEfFgG%".indexOf(type) >= 0)
+                && (grouping != ',' || "boxXc".indexOf(type) < 0);
     }
 
     Text format(Object value) {
@@ -82,7 +90,7 @@ final class FormatSpec {
         String digits = integer.value().abs().toString(radix);
         digits = "0".repeat(Math.max(0, precision - digits.length())) + digits;
         String prefix = signOf(integer.value().signum() < 0) + (alternate && radix != 10 ? "0" + type : "");
-        return number(prefix, group(digits, digits.length(), radix == 10 ? 3 : 4), integer.literal());
+        return number(prefix, digits, "", integer.literal());
     }
 
     private Text real(Real real) {
@@ -92,45 +100,60 @@ final class FormatSpec {
         Real size = new Real(Math.abs(real.value()) * (type == '%' ? 100 : 1), false);
         String digits =
                 !Double.isFinite(size.value()) || (type == 0 && precision < 0) ? size.repr() : decimal(size.exact());
-        Cursor whole = new Cursor(digits);
-        whole.number();
+        String whole = new Cursor(digits).takeWhile(Cursor::isDigit);
         boolean negative = Double.compare(real.value(), 0.0) < 0;
-        return number(signOf(negative), group(digits, whole.at, 3) + (type == '%' ? "%" : ""), real.literal());
+        return number(
+                signOf(negative), whole, digits.substring(whole.length()) + (type == '%' ? "%" : ""), real.literal());
     }
 
     private String decimal(BigDecimal exact) {
         int places = precision < 0 ? 6 : precision;
         if (type == 'f' || type == 'F' || type == '%') {
-            return exact.setScale(places, RoundingMode.HALF_EVEN).toPlainString();
+            return plain(exact.setScale(places, RoundingMode.HALF_EVEN));
         }
         boolean scientific = type == 'e' || type == 'E';
         int significant = scientific ? places + 1 : Math.max(places, 1);
         BigDecimal rounded = exact.round(new MathContext(significant, RoundingMode.HALF_EVEN));
         int exponent = Real.exponent(rounded);
-        int shift = scientific || exponent < -4 || exponent >= significant - (type == 0 ? 1 : 0) ? exponent : 0;
+        boolean withExponent = scientific || exponent < -4 || exponent >= significant - (type == 0 ? 1 : 0);
+        int shift = withExponent ? exponent : 0;
         BigDecimal mantissa = rounded.scaleByPowerOfTen(-shift);
         mantissa = scientific || alternate
                 ? mantissa.setScale(significant - 1 - exponent + shift, RoundingMode.HALF_EVEN)
                 : mantissa.stripTrailingZeros();
-        if (scientific || shift != 0) {
-            return mantissa.toPlainString() + Real.exponentSuffix(exponent);
+        if (withExponent) {
+            return plain(mantissa) + Real.exponentSuffix(exponent);
         }
-        return mantissa.toPlainString() + (type == 0 && mantissa.scale() <= 0 ? ".0" : "");
+        return type == 0 && mantissa.scale() <= 0 ? mantissa.toPlainString() + ".0" : plain(mantissa);
+    }
+
+    private String plain(BigDecimal number) {
+        return number.toPlainString() + (alternate && number.scale() <= 0 ? "." : "");
     }
 
     private String signOf(boolean negative) {
         return negative ? "-" : sign == '-' ? "" : String.valueOf(sign);
     }
 
-    private String group(String digits, int wholeDigits, int size) {
-        StringBuilder grouped = new StringBuilder(digits);
-        for (int at = wholeDigits - size; grouping != 0 && at > 0; at -= size) {
-            grouped.insert(at, grouping);
+    /** Zeros that pad a number are grouped along with its digits. */
+    private String group(String digits, int room) {
+        int size = "boxX".indexOf(type) >= 0 ? 4 : 3;
+        int least = align == '=' && fill.string().equals("0") ? room : 0;
+        Sandbox.checkTextLength(least);
+        Sandbox.spend(Math.max(least, 0));
+        StringBuilder reversed = new StringBuilder();
+        for (int i = 0; i < digits.length() || reversed.length() < least; i++) {
+            if (i > 0 && i % size == 0) {
+                reversed.append(grouping);
+            }
+            reversed.append(i < digits.length() ? digits.charAt(digits.length() - 1 - i) : '0');
         }
-        return grouped.toString();
+        return reversed.reverse().toString();
     }
 
-    private Text number(String prefix, String digits, boolean literal) {
+    private Text number(String prefix, String whole, String rest, boolean literal) {
+        boolean grouped = grouping != 0 && !whole.isEmpty();
+        String digits = (grouped ? group(whole, width - prefix.length() - rest.length()) : whole) + rest;
         String cased = Character.isUpperCase(type) ? digits.toUpperCase(Locale.ROOT) : digits;
         Text padded = align == '=' ? pad(prefix, Text.of(cased), '>') : pad("", Text.of(prefix + cased), '>');
         return Text.made(padded.string(), literal || padded.hasLiteral());

@@ -41,7 +41,7 @@ final class PercentFormat {
         // Python lets anything with items go unused, in case it was meant for named fields.
         boolean mayBeUnused = values instanceof Dict
                 || values instanceof Undefined
-                || (values instanceof Seq seq && seq.kind() == Seq.Kind.LIST);
+                || (values instanceof Seq seq && seq.kind() != Seq.Kind.TUPLE);
         if (positional.hasNext() && !mayBeUnused) {
             throw TemplateException.failure("a format string got more values than it has fields");
         }

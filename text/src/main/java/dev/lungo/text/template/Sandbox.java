@@ -16,7 +16,9 @@ final class Sandbox extends Thread {
     static final int MAX_RANGE = 100_000;
     static final int MAX_INTEGER_BITS = 4_096;
     private static final int MAX_DEPTH = 2_000;
-    private static final long MAX_STEPS = 100_000_000;
+    private static final long BASE_STEPS = 50_000_000;
+    private static final int STEPS_PER_INPUT_BYTE = 50;
+    private static final long MAX_STEPS = 250_000_000;
     private static final long MAX_INPUT_BYTES = 64L << 20;
     private static final long BASE_BYTES = 96L << 20;
     private static final int BYTES_PER_INPUT_BYTE = 8;
@@ -30,6 +32,7 @@ final class Sandbox extends Thread {
     // The counters belong to this thread alone; join() publishes the outcome.
     private final Supplier<?> work;
     private long steps;
+    private long maxSteps = BASE_STEPS;
     private long bytes;
     private long maxBytes = MAX_INPUT_BYTES;
     private int depth;
@@ -85,10 +88,11 @@ final class Sandbox extends Thread {
         return (Sandbox) Thread.currentThread();
     }
 
-    /** A long chat earns more memory than a short one, on which a runaway template is stopped early. */
+    /** A long chat earns more than a short one, on which a runaway template is stopped early. */
     static void inputIsRead() {
         Sandbox sandbox = current();
         sandbox.maxBytes = BASE_BYTES + BYTES_PER_INPUT_BYTE * sandbox.bytes;
+        sandbox.maxSteps = Math.min(MAX_STEPS, BASE_STEPS + STEPS_PER_INPUT_BYTE * sandbox.bytes);
         sandbox.bytes = 0;
     }
 
@@ -107,8 +111,8 @@ final class Sandbox extends Thread {
     static void spend(long steps) {
         Sandbox sandbox = current();
         sandbox.steps += steps;
-        if (sandbox.steps > MAX_STEPS) {
-            throw exceeded("it takes more than", MAX_STEPS, "steps");
+        if (sandbox.steps > sandbox.maxSteps) {
+            throw exceeded("it takes more than", sandbox.maxSteps, "steps");
         }
     }
 

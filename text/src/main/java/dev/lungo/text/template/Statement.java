@@ -78,7 +78,7 @@ interface Statement {
         }
     }
 
-    /** A {@code set} block, or without a target a {@code filter} block. The filters read the body as {@link #BODY}. */
+    /** A {@code set} block, or without a target a filter block. The filters read the body as {@link #BODY}. */
     record Capture(int line, @Nullable Target target, Expr filters, List<Statement> body) implements Statement {
         static final Expr.Variable BODY = new Expr.Variable("<body>");
 

@@ -95,6 +95,7 @@ final class StringMethods {
     }
 
     /** Includes raised and circled digits, but not fractions. */
+    @SuppressWarnings("CharacterGetNumericValue") // its values for letters are ruled out by the type
     private static boolean isDigit(int c) {
         int value = Character.getNumericValue(c);
         return Character.isDigit(c) || (Character.getType(c) == Character.OTHER_NUMBER && value >= 0 && value <= 9);
@@ -120,7 +121,8 @@ final class StringMethods {
     private static Seq partition(Text text, Text separator, boolean fromEnd) {
         List<Object> parts = Strings.split(text, separator, 1, fromEnd);
         if (parts.size() == 1) {
-            return fromEnd ? Seq.tuple(Text.EMPTY, Text.EMPTY, text) : Seq.tuple(text, Text.EMPTY, Text.EMPTY);
+            Text empty = text.substring(0, 0);
+            return fromEnd ? Seq.tuple(empty, empty, text) : Seq.tuple(text, empty, empty);
         }
         // The middle is cut from the text, not taken from the argument, so that it keeps the text's origin.
         int at = ((Text) parts.get(0)).length();
