@@ -1,0 +1,222 @@
+package dev.lungo.models;
+
+import dev.lungo.models.family.Config;
+import dev.lungo.models.family.ModelFamily;
+import dev.lungo.text.tokenizer.Tokenizer;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A model in a folder, as {@code transformers} saves it. */
+final class FolderCheckpoint extends Checkpoint {
+    /** The longest published templates have about 20 KB. */
+    private static final int MAX_TEMPLATE_BYTES = 4 << 20;
+
+    private static final String CONFIG = "config.json";
+    private static final String TOKENIZER = "tokenizer.json";
+
+    private final Lazy<Settings> config = json(CONFIG);
+    private final Lazy<Settings> generation = json("generation_config.json");
+    private final Lazy<Settings> tokenizerConfig = json("tokenizer_config.json");
+
+    FolderCheckpoint(Path folder, Arena arena) {
+        super(folder, arena);
+        if (!has(CONFIG) && !has(TOKENIZER) && !has("tokenizer_config.json")) {
+            throw SafetensorsShards.lacks(folder, CONFIG);
+        }
+    }
+
+    @Override
+    public String format() {
+        return "safetensors";
+    }
+
+    @Override
+    public String architecture() {
+        if (config.get().keys().isEmpty() && !has(CONFIG)) {
+            throw SafetensorsShards.lacks(path, CONFIG);
+        }
+        return config.get().string("model_type");
+    }
+
+    @Override
+    public Map<String, String> settings() {
+        Settings model = textModel();
+        Settings rope = TransformersRope.parameters(model);
+        return new Summary()
+                .add("layers", model, "num_hidden_layers", "n_layer")
+                .add("width", model, "hidden_size", "n_embd")
+                .add("feed-forward width", model, "intermediate_size", "n_inner")
+                .add("heads", model, "num_attention_heads", "n_head")
+                .add("KV heads", model, "num_key_value_heads")
+                .add("head size", model, "head_dim")
+                .add("vocabulary", model, "vocab_size")
+                .add("context", model, "max_position_embeddings", "n_positions")
+                .add(
+                        "sliding window",
+                        Boolean.FALSE.equals(model.get("use_sliding_window")) ? null : model.get("sliding_window"))
+                .add("RoPE base", rope, "rope_theta")
+                .add("RoPE base", model, "rope_theta")
+                .add("RoPE scaling", rope, "rope_type", "type")
+                .lines();
+    }
+
+    @Override
+    public boolean hasTokenizer() {
+        return has(TOKENIZER);
+    }
+
+    @Override
+    public @Nullable String chatTemplate() {
+        if (has("chat_template.jinja")) {
+            return templateFile(path.resolve("chat_template.jinja"));
+        }
+        String template = template(tokenizerConfig.get());
+        return template != null ? template : template(Settings.read(path.resolve("chat_template.json")));
+    }
+
+    @Override
+    public Map<String, String> specialTokens() {
+        Map<String, String> spellings = new LinkedHashMap<>();
+        Settings current = tokenizerConfig.get();
+        if (!current.has("tokenizer_class") && "gpt2".equals(config.get().get("model_type"))) {
+            // GPT-2's own files leave these to the defaults of its tokenizer class.
+            List.of("bos_token", "eos_token", "unk_token").forEach(name -> spellings.put(name, "<|endoftext|>"));
+        }
+        addSpellings(current, spellings);
+        // As in transformers, the older file counts, and wins, only where the newer one lacks this key.
+        if (!current.has("added_tokens_decoder")) {
+            addSpellings(Settings.read(path.resolve("special_tokens_map.json")), spellings);
+        }
+        return spellings;
+    }
+
+    @Override
+    public Set<Integer> endTokens(@Nullable Tokenizer tokenizer) {
+        Set<Integer> ids = new TreeSet<>();
+        for (Settings source : List.of(generation.get(), config.get(), textModel())) {
+            Object declared = source.get("eos_token_id");
+            for (Object id : declared instanceof List<?> several ? several : Collections.singleton(declared)) {
+                if (id instanceof Long number && number == number.intValue()) {
+                    ids.add(number.intValue());
+                } else if (id != null) {
+                    throw source.expected("eos_token_id", "a token id or a list of them");
+                }
+            }
+        }
+        String spelling = specialTokens().get("eos_token");
+        if (tokenizer != null && spelling != null) {
+            ids.add(tokenizer.idOf(spelling));
+        }
+        ids.removeIf(id -> id < 0);
+        return ids;
+    }
+
+    @Override
+    public SamplingDefaults samplingDefaults() {
+        Settings sampling = generation.get();
+        return new SamplingDefaults(
+                sampling.optionalFlag("do_sample"),
+                sampling.optionalFloat("temperature"),
+                sampling.optionalInteger("top_k"),
+                sampling.optionalFloat("top_p"),
+                sampling.optionalFloat("min_p"),
+                sampling.optionalFloat("repetition_penalty"));
+    }
+
+    @Override
+    Map<String, StoredTensor> readTensors() {
+        return SafetensorsShards.tensors(path, arena);
+    }
+
+    @Override
+    Config readConfig(ModelFamily family) {
+        return new TransformersConfig(config.get(), architecture()).read(family);
+    }
+
+    @Override
+    Tokenizer readTokenizer() throws IOException {
+        if (!hasTokenizer()) {
+            throw new ModelFileException(path
+                    + " has no tokenizer.json. Add it, or have transformers load and save the tokenizer to make one.");
+        }
+        Downloads.check(path.resolve(TOKENIZER));
+        tokenizerConfig.get(); // The tokenizer reads this file too, but cannot tell a failed download.
+        return Tokenizer.fromJson(path.resolve(TOKENIZER));
+    }
+
+    @Override
+    TensorNames names() {
+        return TensorNames.ofTransformers(architecture(), stored().keySet());
+    }
+
+    @Override
+    List<String> architectures(ModelFamily family) {
+        return family.modelTypes();
+    }
+
+    private Lazy<Settings> json(String name) {
+        return new Lazy<>(() -> Settings.read(path.resolve(name)));
+    }
+
+    private boolean has(String file) {
+        return Files.exists(path.resolve(file));
+    }
+
+    /** A model that also sees or hears keeps its language model's settings apart. */
+    private Settings textModel() {
+        return config.get().has("text_config") ? config.get().object("text_config") : config.get();
+    }
+
+    /** A token is a string, or an object with its {@code content}. */
+    private static void addSpellings(Settings source, Map<String, String> spellings) {
+        for (String key : source.keys()) {
+            Object value = source.get(key);
+            Object spelling = value instanceof Map<?, ?> token ? token.get("content") : value;
+            if (key.endsWith("_token") && spelling instanceof String text) {
+                spellings.put(key, text);
+            } else if (key.equals("extra_special_tokens") && value instanceof Map<?, ?>) {
+                addSpellings(source.object(key), spellings);
+            } else if (value == null) {
+                spellings.remove(key);
+            }
+        }
+    }
+
+    private static @Nullable String template(Settings source) {
+        if (!(source.get("chat_template") instanceof List<?> named)) {
+            return source.optionalString("chat_template");
+        }
+        for (Object entry : named) {
+            if (entry instanceof Map<?, ?> fields
+                    && "default".equals(fields.get("name"))
+                    && fields.get("template") instanceof String template) {
+                return template;
+            }
+        }
+        return null;
+    }
+
+    private static String templateFile(Path file) {
+        try {
+            if (!Files.isRegularFile(file) || Files.size(file) > MAX_TEMPLATE_BYTES) {
+                throw ModelFileException.damaged(
+                        file, "it should be a file of at most " + (MAX_TEMPLATE_BYTES >> 20) + " MB");
+            }
+            return Files.readString(file);
+        } catch (CharacterCodingException e) {
+            throw ModelFileException.damaged(file, "it is not UTF-8");
+        } catch (IOException e) {
+            throw ModelFileException.unreadable(file, e);
+        }
+    }
+}
