@@ -6,7 +6,10 @@ module dev.lungo.models {
     requires static transitive org.jspecify;
     requires dev.lungo.graph;
     requires dev.lungo.text;
+    requires java.net.http;
 
     exports dev.lungo.models to
+            dev.lungo;
+    exports dev.lungo.models.hub to
             dev.lungo;
 }

@@ -1,0 +1,97 @@
+package dev.lungo.models.hub;
+
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a model's name into files on disk, through the cache that Hugging Face's own tools use. Safe for many threads
+ * and processes at once; it holds no thread or connection between calls.
+ */
+public final class Hub {
+    private final Settings settings;
+    private final Retry.Sleeper sleeper;
+
+    Hub(Map<String, String> environment, Retry.Sleeper sleeper) {
+        this.settings = new Settings(environment);
+        this.sleeper = sleeper;
+    }
+
+    public static Hub fromEnvironment() {
+        return fromEnvironment(System.getenv());
+    }
+
+    /** Reads these variables in place of the process's own. */
+    public static Hub fromEnvironment(Map<String, String> environment) {
+        return new Hub(environment, Thread::sleep);
+    }
+
+    /**
+     * Finds a model, and downloads only what the cache lacks. A complete cached copy is used without the network.
+     *
+     * @param model an existing path, {@code org/name} or {@code org/name:Q4_K_M}
+     * @return the path as given, a snapshot folder, or a GGUF file (the first, if it is split)
+     * @throws HubException if the model cannot be found or fetched
+     */
+    public Path resolve(String model, Need need, DownloadListener listener) {
+        Path local = existing(model);
+        if (local != null) {
+            return local;
+        }
+        ModelName name = ModelName.parse(model);
+        Snapshot snapshot = new RepoCache(settings.cache(), name.repository()).current();
+        Snapshot.Found cached = snapshot == null ? null : snapshot.find(name, need);
+        if (cached != null && (cached.certain() || settings.offline())) {
+            return cached.location();
+        }
+        if (settings.offline()) {
+            throw notCached(name, need, snapshot);
+        }
+        try {
+            return Fetch.latest(settings, sleeper, name, need, listener);
+        } catch (HubException.Unreachable e) {
+            if (cached == null) {
+                throw e;
+            }
+            System.getLogger(Hub.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "The hub is out of reach, so the cached files of %s are used without checking for more."
+                                    .formatted(name));
+            return cached.location();
+        }
+    }
+
+    /**
+     * Like {@link #resolve} for {@link Need#WEIGHTS}, but asks the hub for a newer revision even if one is cached, unless
+     * {@code HF_HUB_OFFLINE} forbids it.
+     */
+    public Path pull(String model, DownloadListener listener) {
+        if (settings.offline() || existing(model) != null) {
+            return resolve(model, Need.WEIGHTS, listener);
+        }
+        return Fetch.latest(settings, sleeper, ModelName.parse(model), Need.WEIGHTS, listener);
+    }
+
+    private HubException notCached(ModelName name, Need need, @Nullable Snapshot snapshot) {
+        String state = snapshot == null ? "is not in" : "is incomplete in";
+        if (snapshot != null && snapshot.listing() != null) {
+            // This throws for a tag that the repository does not have, which is the better message.
+            Selection selection =
+                    Selection.of(name, need, snapshot.listing().files().keySet(), snapshot);
+            state = "lacks %s in".formatted(HubException.printable(String.join(", ", snapshot.missing(selection))));
+        }
+        return new HubException("%s %s the cache %s, and HF_HUB_OFFLINE is set. Unset it to download the model."
+                .formatted(name, state, settings.cache()));
+    }
+
+    private static @Nullable Path existing(String model) {
+        try {
+            return !model.isEmpty() && Files.exists(Path.of(model)) ? Path.of(model) : null;
+        } catch (InvalidPathException e) {
+            return null;
+        }
+    }
+}
