@@ -10,21 +10,4 @@
 
   <artifactId>lungo-runtime</artifactId>
   <description>A dataflow executor that knows nothing of models.</description>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <!-- Tests use the JDK's logging and management modules, which this module does not require. -->
-              <useModulePath>false</useModulePath>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -4,11 +4,17 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.lungo.graph {
     requires static transitive org.jspecify;
+    requires transitive dev.lungo.runtime;
 
     exports dev.lungo.graph to
             dev.lungo,
             dev.lungo.cpu,
             dev.lungo.models;
+    exports dev.lungo.graph.backend to
+            dev.lungo,
+            dev.lungo.cpu;
+    exports dev.lungo.graph.compile to
+            dev.lungo.cpu;
     exports dev.lungo.graph.ir to
             dev.lungo,
             dev.lungo.cpu,

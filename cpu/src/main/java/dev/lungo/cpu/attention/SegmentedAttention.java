@@ -1,0 +1,159 @@
+package dev.lungo.cpu.attention;
+
+import static dev.lungo.cpu.attention.AttentionKernels.SEGMENT;
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.StepView;
+import dev.lungo.graph.ir.Mask;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.RowFormat;
+import dev.lungo.graph.ir.Rows;
+import dev.lungo.runtime.executor.RunContext;
+import dev.lungo.runtime.executor.WorkerPool;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares a step's attention between threads: by sequence, KV head and block of tokens, or, when that leaves threads
+ * idle, by segment too. Either way a row's segments are merged in ascending order, so its bits are the same.
+ */
+public final class SegmentedAttention implements Attention {
+    /** Rows in one task. Their queries and partials should stay in the second-level cache beside a segment. */
+    private static final int TASK_ROWS = 192;
+
+    /** Room for partials that wait to be merged. A step that needs more is not split by segment. */
+    private static final int WAITING_BYTES = 1 << 20;
+
+    private final AttentionKernels kernels;
+    private final KvLayout layout;
+    private final Mask mask;
+    private final int group;
+    private final int blockTokens;
+    private final long strideBytes;
+    private final long partialBytes;
+    private final HeadWorker[] workers;
+    private final WorkerPool.Loop blockTask = this::attendBlock;
+    private final WorkerPool.Loop segmentTask = this::attendSegment;
+
+    private @Nullable StepView step;
+    private long queries;
+    private long cache;
+    private long output;
+    private long workspace;
+
+    public SegmentedAttention(AttentionKernels kernels, KvLayout layout, Op.Attend op, int lanes) {
+        this.kernels = kernels;
+        this.layout = layout;
+        mask = op.state().mask();
+        group = op.queryHeads() / layout.heads();
+        blockTokens = Math.max(1, TASK_ROWS / group);
+        strideBytes = RowFormat.F32.strideBytes(op.queryHeads() * layout.headSize());
+        partialBytes = AttentionKernels.partialBytes(layout);
+        workers = new HeadWorker[lanes];
+        Arrays.setAll(workers, _ -> new HeadWorker(kernels, layout, mask, group, blockTokens));
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return WAITING_BYTES + workers.length * workers[0].scratchBytes();
+    }
+
+    @Override
+    public void run(RunContext context, StepView step, long queries, long cache, long output, long workspace) {
+        this.step = step;
+        this.queries = queries;
+        this.cache = cache;
+        this.output = output;
+        this.workspace = workspace;
+        int blocks = 0;
+        long segments = 0;
+        for (int sequence = 0; sequence < step.sequences(); sequence++) {
+            blocks += blocks(sequence);
+            segments += segments(sequence);
+        }
+        if (step.count(Rows.TOKENS) == step.sequences()
+                && segments > blocks
+                && blocks * layout.heads() < 8 * workers.length
+                && segments * layout.heads() * group * partialBytes <= WAITING_BYTES) {
+            context.parallelFor((int) segments * layout.heads(), segmentTask);
+            mergeWaiting();
+        } else {
+            context.parallelFor(blocks * layout.heads(), blockTask);
+        }
+    }
+
+    private void attendBlock(int task, int lane) {
+        int kvHead = task % layout.heads();
+        int block = task / layout.heads();
+        int sequence = 0;
+        for (; block >= blocks(sequence); sequence++) {
+            block -= blocks(sequence);
+        }
+        // Later tokens see more positions, and long tasks should start first.
+        int firstToken = (blocks(sequence) - 1 - block) * blockTokens;
+        int tokens = Math.min(blockTokens, step().rowCount(sequence) - firstToken);
+        begin(lane, sequence, kvHead, firstToken, tokens)
+                .attend(output + offset(sequence, firstToken, kvHead), strideBytes);
+    }
+
+    /** Tasks, and the partials that they leave, are ordered by sequence, KV head and segment. */
+    private void attendSegment(int task, int lane) {
+        int index = task;
+        int sequence = 0;
+        for (; index >= segments(sequence) * layout.heads(); sequence++) {
+            index -= segments(sequence) * layout.heads();
+        }
+        int segment = firstSegment(sequence) + index % segments(sequence);
+        begin(lane, sequence, index / segments(sequence), 0, 1)
+                .segment(segment * SEGMENT, workspace + task * (group * partialBytes));
+    }
+
+    private void mergeWaiting() {
+        long first = workspace;
+        for (int sequence = 0; sequence < step().sequences(); sequence++) {
+            int segments = segments(sequence);
+            for (int kvHead = 0; kvHead < layout.heads(); kvHead++) {
+                for (int row = 0; row < group; row++) {
+                    long running = first + row * partialBytes;
+                    for (int segment = 1; segment < segments; segment++) {
+                        kernels.merge(running, running + segment * (group * partialBytes));
+                    }
+                    kernels.finish(running, output + offset(sequence, 0, kvHead) + 4L * row * layout.headSize());
+                }
+                first += segments * (group * partialBytes);
+            }
+        }
+    }
+
+    private HeadWorker begin(int lane, int sequence, int kvHead, int firstToken, int tokens) {
+        HeadWorker worker = workers[lane];
+        worker.useScratch(workspace + WAITING_BYTES + lane * worker.scratchBytes());
+        int position = step().firstPosition(sequence) + firstToken;
+        long firstQuery = queries + offset(sequence, firstToken, kvHead);
+        worker.begin(cache, step().pageTable(sequence), kvHead, position, tokens, firstQuery, strideBytes);
+        return worker;
+    }
+
+    private long offset(int sequence, int token, int kvHead) {
+        return (step().firstRow(sequence) + token) * strideBytes + 4L * kvHead * group * layout.headSize();
+    }
+
+    private int blocks(int sequence) {
+        return Math.ceilDiv(step().rowCount(sequence), blockTokens);
+    }
+
+    private int firstSegment(int sequence) {
+        return mask.firstVisible(step().firstPosition(sequence)) / SEGMENT;
+    }
+
+    /** How many segments the sequence's first token of this step sees. */
+    private int segments(int sequence) {
+        return step().firstPosition(sequence) / SEGMENT - firstSegment(sequence) + 1;
+    }
+
+    private StepView step() {
+        return requireNonNull(step);
+    }
+}

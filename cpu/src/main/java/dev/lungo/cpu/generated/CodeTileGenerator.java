@@ -1,0 +1,169 @@
+package dev.lungo.cpu.generated;
+
+import static dev.lungo.cpu.generated.GeneratedPanels.VECTORS;
+import static dev.lungo.cpu.x86.VectorOp.VCVTDQ2PS;
+import static dev.lungo.cpu.x86.VectorOp.VFMADD213PS;
+import static dev.lungo.cpu.x86.VectorOp.VFMADD231PS;
+import static dev.lungo.cpu.x86.VectorOp.VFNMADD231PS;
+import static dev.lungo.cpu.x86.VectorOp.VMULPS;
+import static dev.lungo.cpu.x86.VectorOp.VPADDD;
+import static dev.lungo.cpu.x86.VectorOp.VPSRAD;
+import static dev.lungo.cpu.x86.VectorOp.VPSUBD;
+
+import dev.lungo.cpu.panel.PanelKernels;
+import dev.lungo.cpu.panel.PanelLayout;
+import dev.lungo.cpu.x86.Assembler;
+import dev.lungo.cpu.x86.Mem;
+import dev.lungo.cpu.x86.Operand;
+import dev.lungo.cpu.x86.Vec;
+import dev.lungo.cpu.x86.Vecs;
+import dev.lungo.graph.ir.RowFormat;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A tile over quantised weights and Q8 inputs. Each group of codes is multiplied exactly, in integers, and then scaled
+ * into a float sum. So a sum's bits are the same for any tile, and whether or not the panel was unpacked first.
+ */
+final class CodeTileGenerator extends TileGenerator {
+    /** Registers that a step needs beside the dots and the sums. */
+    private static final int WORKING_REGISTERS = 8;
+
+    private final PanelLayout.Codes codes;
+    private final CodeUnpacker unpacker;
+    private final ByteDot dot;
+    /** The float sums have registers where those suffice, and lie on the stack otherwise. */
+    private final List<Operand> sums = new ArrayList<>();
+
+    CodeTileGenerator(Assembler asm, PanelKernels.TileShape shape) {
+        super(asm, shape);
+        codes = (PanelLayout.Codes) shape.layout().content();
+        unpacker = new CodeUnpacker(asm, shape.layout());
+        dot = ByteDot.of(asm, codes, tokens);
+        boolean inRegisters = asm.freeRegisters() >= tokens * VECTORS + WORKING_REGISTERS - 1;
+        for (int i = 0; i < tokens * VECTORS; i++) {
+            sums.add(inRegisters ? asm.borrow("sum") : asm.local(vectorBytes));
+        }
+    }
+
+    @Override
+    void beginSum(int sum, Mem from) {
+        move(sums.get(sum), from);
+    }
+
+    @Override
+    void endSum(int sum, Mem to) {
+        move(to, sums.get(sum));
+    }
+
+    @Override
+    void multiplyUnit() {
+        int steps = codes.stepsPerGroup();
+        for (int group = 0; group < codes.scales().size(); group++) {
+            int firstStep = group * steps;
+            for (int i = 0; i < steps; i++) {
+                int step = firstStep + i;
+                prefetch(step, codes.steps().size());
+                try (Vecs weights = asm.borrow("weights", VECTORS)) {
+                    for (int v = 0; v < VECTORS; v++) {
+                        unpacker.codes(weights.get(v), unit, step, v);
+                    }
+                    dot.step(i, weights, t -> block(t, step / 8).plus(4 * (step % 8)));
+                }
+            }
+            addGroup(group, firstStep);
+        }
+    }
+
+    private void addGroup(int group, int firstStep) {
+        int block = firstStep / 8;
+        try (Vecs scales = asm.borrow("weight scale", VECTORS)) {
+            for (int v = 0; v < VECTORS; v++) {
+                unpacker.factor(scales.get(v), unit, codes.scales().get(group), v);
+            }
+            for (int t = 0; t < tokens; t++) {
+                cancelZero(t, firstStep);
+                addScaled(t, block(t, block), scales);
+            }
+        }
+        if (!codes.minimums().isEmpty()) {
+            addMinimums(group);
+        }
+        for (int i = 0; i < sums.size(); i++) {
+            if (sums.get(i) instanceof Mem onStack) {
+                asm.store(onStack, dot.result(i));
+            }
+        }
+    }
+
+    /** Unsigned codes stand {@code zero} too high, which adds zero times the inputs' sum to each dot. */
+    private void cancelZero(int token, int firstStep) {
+        int zero = unpacker.raisesCodes() ? 128 : codes.zero();
+        if (zero == 0) {
+            return;
+        }
+        Mem block = block(token, firstStep / 8);
+        boolean firstHalf = codes.stepsPerGroup() == 4 && firstStep % 8 == 0;
+        try (Vec offset = asm.borrow("offset")) {
+            asm.broadcast(offset, block.plus(firstHalf ? RowFormat.Q8_FIRST_HALF_OFFSET : RowFormat.Q8_OFFSET));
+            if (firstStep % 8 != 0) {
+                try (Vec earlier = asm.borrow("first half")) {
+                    asm.broadcast(earlier, block.plus(RowFormat.Q8_FIRST_HALF_OFFSET));
+                    asm.emit(VPSUBD, offset, offset, earlier);
+                }
+            }
+            if (zero < 128) {
+                asm.emit(VPSRAD, offset, offset, Integer.numberOfTrailingZeros(128 / zero));
+            }
+            for (int i = token * VECTORS; i < (token + 1) * VECTORS; i++) {
+                asm.emit(VPADDD, dot.result(i), dot.result(i), offset);
+            }
+        }
+    }
+
+    private void addScaled(int token, Mem block, Vecs weightScales) {
+        try (Vec inputScale = asm.borrow("input scale");
+                Vec scale = asm.borrow("scale")) {
+            asm.broadcast(inputScale, block.plus(RowFormat.Q8_SCALE));
+            for (int v = 0; v < VECTORS; v++) {
+                Vec result = dot.result(token * VECTORS + v);
+                asm.emit(VCVTDQ2PS, result, result);
+                asm.emit(VMULPS, scale, weightScales.get(v), inputScale);
+                switch (sums.get(token * VECTORS + v)) {
+                    case Vec sum -> asm.emit(VFMADD231PS, sum, result, scale);
+                    case Mem sum -> asm.emit(VFMADD213PS, result, scale, sum);
+                }
+            }
+        }
+    }
+
+    private void addMinimums(int group) {
+        try (Vecs minimums = asm.borrow("minimum", VECTORS);
+                Vec inputSum = asm.borrow("input sum")) {
+            for (int v = 0; v < VECTORS; v++) {
+                unpacker.factor(minimums.get(v), unit, codes.minimums().get(group), v);
+            }
+            for (int t = 0; t < tokens; t++) {
+                asm.broadcast(inputSum, block(t, group).plus(RowFormat.Q8_SCALED_SUM));
+                for (int v = 0; v < VECTORS; v++) {
+                    int i = t * VECTORS + v;
+                    Vec sum = sums.get(i) instanceof Vec register ? register : dot.result(i);
+                    asm.emit(codes.subtractsMinimum() ? VFNMADD231PS : VFMADD231PS, sum, minimums.get(v), inputSum);
+                }
+            }
+        }
+    }
+
+    private void move(Operand to, Operand from) {
+        if (to instanceof Vec register) {
+            asm.load(register, from);
+        } else if (from instanceof Vec register) {
+            asm.store((Mem) to, register);
+        } else {
+            try (Vec carrier = asm.borrow("carrier")) {
+                asm.load(carrier, from);
+                asm.store((Mem) to, carrier);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.lungo.cpu.generated;
+
+import static dev.lungo.cpu.generated.GeneratedPanels.VECTORS;
+
+import dev.lungo.cpu.panel.PanelKernels;
+import dev.lungo.cpu.x86.Assembler;
+import dev.lungo.cpu.x86.Gpr;
+import dev.lungo.cpu.x86.Mem;
+import dev.lungo.graph.ir.RowFormat;
+
+/** The loops that every product's tile shares: over tiles of tokens, and within each over the panel's units. */
+abstract class TileGenerator {
+    final Assembler asm;
+    final PanelKernels.TileShape shape;
+    final int tokens;
+    final int vectorBytes;
+    /** The current unit of the panel. */
+    final Gpr unit;
+
+    private final Gpr blocks;
+    private final Gpr weights;
+    private final Gpr units;
+    private final Gpr input;
+    private final Gpr tiles;
+    private final Gpr initial;
+    private final Gpr initialStride;
+    private final Gpr output;
+    private final int unitBytes;
+    private int prefetchedBytes;
+
+    TileGenerator(Assembler asm, PanelKernels.TileShape shape) {
+        this.asm = asm;
+        this.shape = shape;
+        tokens = shape.tokens();
+        vectorBytes = asm.target().vectorBytes();
+        unitBytes = shape.layout().unitBytes(VECTORS * asm.target().lanes());
+        weights = asm.argument();
+        units = asm.argument();
+        input = asm.argument();
+        tiles = asm.argument();
+        initial = asm.argument();
+        initialStride = asm.argument();
+        output = asm.argument();
+        unit = asm.register();
+        blocks = asm.register();
+    }
+
+    /** Takes a running sum's first value. Sums are numbered by token, then by vector. */
+    abstract void beginSum(int sum, Mem from);
+
+    /** Adds one unit's products to every sum. */
+    abstract void multiplyUnit();
+
+    abstract void endSum(int sum, Mem to);
+
+    final void generate() {
+        Gpr unitsLeft = asm.register();
+        asm.repeat(tiles, () -> {
+            for (int t = 0; t < tokens; t++) {
+                for (int v = 0; v < VECTORS; v++) {
+                    beginSum(t * VECTORS + v, initial.at(v * vectorBytes));
+                }
+                asm.add(initial, initialStride);
+            }
+            asm.mov(unit, weights);
+            asm.mov(blocks, input);
+            asm.mov(unitsLeft, units);
+            asm.repeat(unitsLeft, () -> {
+                multiplyUnit();
+                asm.add(unit, unitBytes);
+                asm.add(
+                        blocks,
+                        shape.layout().inputs()
+                                / RowFormat.BLOCK
+                                * shape.inputFormat().blockBytes());
+            });
+            for (int t = 0; t < tokens; t++) {
+                for (int v = 0; v < VECTORS; v++) {
+                    endSum(t * VECTORS + v, output.at(t * shape.outputStrideBytes() + v * vectorBytes));
+                }
+            }
+            asm.add(input, tokens * shape.inputStrideBytes());
+            asm.add(output, tokens * shape.outputStrideBytes());
+        });
+    }
+
+    /** One of a token's blocks of input within the current unit. */
+    final Mem block(int token, int block) {
+        return blocks.at(
+                token * shape.inputStrideBytes() + block * shape.inputFormat().blockBytes());
+    }
+
+    /** Spreads a unit's prefetches evenly over its steps. */
+    final void prefetch(int step, int steps) {
+        for (; shape.prefetchBytes() > 0 && prefetchedBytes < unitBytes * (step + 1) / steps; prefetchedBytes += 64) {
+            asm.prefetch(unit.at(shape.prefetchBytes() + prefetchedBytes));
+        }
+    }
+}

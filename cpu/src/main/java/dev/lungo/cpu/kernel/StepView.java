@@ -1,0 +1,70 @@
+package dev.lungo.cpu.kernel;
+
+import dev.lungo.cpu.memory.Raw;
+import dev.lungo.graph.backend.StepLayout;
+import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.ir.Rows;
+
+/** Reads a step buffer at an address. Each thunk has its own, and points it at the buffer whenever it runs. */
+public final class StepView {
+    private final StepLayout layout;
+    private long address;
+
+    public StepView(StepLayout layout) {
+        this.layout = layout;
+    }
+
+    public void pointAt(long buffer) {
+        address = buffer;
+    }
+
+    public int count(Rows rows) {
+        return get(rows == Rows.TOKENS ? StepLayout.TOKEN_COUNT : StepLayout.SAMPLED_COUNT);
+    }
+
+    public int token(int row) {
+        return get(layout.token(row));
+    }
+
+    public int position(int row) {
+        return get(layout.position(row));
+    }
+
+    public int slot(int row) {
+        return get(layout.slot(row));
+    }
+
+    public int sampledRow(int index) {
+        return get(layout.sampledRow(index));
+    }
+
+    public int sequences() {
+        return get(StepLayout.SEQUENCE_COUNT);
+    }
+
+    public int firstRow(int sequence) {
+        return get(layout.sequence(sequence) + StepLayout.FIRST_ROW);
+    }
+
+    public int rowCount(int sequence) {
+        return get(layout.sequence(sequence) + StepLayout.ROW_COUNT);
+    }
+
+    public int firstPosition(int sequence) {
+        return get(layout.sequence(sequence) + StepLayout.FIRST_POSITION);
+    }
+
+    /** The address of the sequence's page numbers. */
+    public long pageTable(int sequence) {
+        return address + layout.page(get(layout.sequence(sequence) + StepLayout.PAGE_TABLE));
+    }
+
+    /** The slot that holds a position, given its sequence's {@link #pageTable}. */
+    public static int slot(long pageTable, int position) {
+        return Raw.getInt(pageTable + 4L * (position / StepLimits.PAGE)) * StepLimits.PAGE + position % StepLimits.PAGE;
+    }
+
+    private int get(long offset) {
+        return Raw.getInt(address + offset);
+    }
+}

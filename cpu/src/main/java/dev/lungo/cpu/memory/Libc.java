@@ -1,0 +1,65 @@
+package dev.lungo.cpu.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** The few C library calls that the back end needs. The mapping calls and their constants are Linux's. */
+public final class Libc {
+    public static final boolean LINUX = System.getProperty("os.name", "").equals("Linux");
+
+    private static final int PROT_READ = 1;
+    private static final int PROT_WRITE = 2;
+    private static final int PROT_EXEC = 4;
+    private static final int MAP_PRIVATE = 2;
+    private static final int MAP_ANONYMOUS = 0x20;
+    private static final int MAP_NORESERVE = 0x4000;
+    private static final int MADV_HUGEPAGE = 14;
+
+    /**
+     * Every call here takes at most six integers or pointers, which all 64-bit conventions pass in registers. One
+     * handle for all of them saves linking five more at start-up.
+     */
+    private static final MethodHandle CALL = Linker.nativeLinker()
+            .downcallHandle(
+                    FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+    private Libc() {}
+
+    /** Zeroed memory that costs nothing until it is touched, or 0 if the system refuses. */
+    public static long reserve(long bytes) {
+        if (!LINUX) {
+            return call("calloc", bytes, 1, 0, 0, 0);
+        }
+        long address = call("mmap", 0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+        return address == -1 ? 0 : address;
+    }
+
+    public static void release(long address, long bytes) {
+        call(LINUX ? "munmap" : "free", address, bytes, 0, 0, 0);
+    }
+
+    /** Only advice: without huge pages everything still works. */
+    static void adviseHugePages(long address, long bytes) {
+        if (LINUX) {
+            call("madvise", address, bytes, MADV_HUGEPAGE, 0, 0);
+        }
+    }
+
+    /** Swaps write permission for execute permission, and says whether the system allowed it. */
+    public static boolean makeExecutable(long address, long bytes) {
+        return LINUX && (int) call("mprotect", address, bytes, PROT_READ | PROT_EXEC, 0, 0) == 0;
+    }
+
+    private static long call(String name, long a, long b, long c, long d, long e) {
+        MemorySegment function = Linker.nativeLinker().defaultLookup().findOrThrow(name);
+        try {
+            return (long) CALL.invokeExact(function, a, b, c, d, e, 0L);
+        } catch (Throwable t) {
+            throw new IllegalStateException("Calling " + name + " failed.", t);
+        }
+    }
+}

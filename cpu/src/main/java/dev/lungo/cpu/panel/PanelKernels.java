@@ -1,0 +1,39 @@
+package dev.lungo.cpu.panel;
+
+import dev.lungo.graph.ir.RowFormat;
+import org.jspecify.annotations.Nullable;
+
+/** The inner loops of products over panels, which an instruction set supplies. {@link PanelProduct} drives them. */
+public interface PanelKernels {
+    /** Rows in a panel: 16 or 32. */
+    int panelRows();
+
+    /** The most tokens that a tile over this layout can take. */
+    int maxTileTokens(PanelLayout layout);
+
+    /** What {@link #unpacker} makes of a layout of codes, or null if unpacking gains nothing. */
+    @Nullable
+    PanelLayout unpacked(PanelLayout layout);
+
+    Unpacker unpacker(PanelLayout layout);
+
+    Tile tile(TileShape shape);
+
+    /** Everything about a tile that is known before it runs. */
+    record TileShape(
+            PanelLayout layout,
+            RowFormat inputFormat,
+            int tokens,
+            int inputStrideBytes,
+            int outputStrideBytes,
+            int prefetchBytes) {}
+
+    /** Multiplies some units of one panel with consecutive tiles of tokens. The initial rows may be the output's. */
+    interface Tile {
+        void run(long weights, long units, long input, long tiles, long initial, long initialStrideBytes, long output);
+    }
+
+    interface Unpacker {
+        void run(long weights, long units, long unpacked);
+    }
+}

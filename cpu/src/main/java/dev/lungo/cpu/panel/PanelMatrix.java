@@ -1,0 +1,111 @@
+package dev.lungo.cpu.panel;
+
+import dev.lungo.cpu.kernel.Matrix;
+import dev.lungo.cpu.kernel.Product;
+import dev.lungo.graph.ir.RowFormat;
+import dev.lungo.graph.weights.Weight;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+
+/** A weight repacked into panels. Rows and columns beyond the weight's own are zero. */
+public final class PanelMatrix implements Matrix {
+    private final Weight weight;
+    private final PanelKernels kernels;
+    private final PanelLayout layout;
+    private final RowFormat inputFormat;
+    private final int units;
+    private final int panels;
+    private final long panelBytes;
+    private final long address;
+    private final PanelReader reader;
+
+    /** @param memory gives zeroed memory */
+    public PanelMatrix(Weight weight, RowFormat inputFormat, PanelKernels kernels, SegmentAllocator memory) {
+        this.weight = weight;
+        this.kernels = kernels;
+        this.inputFormat = inputFormat;
+        layout = PanelLayouts.of(weight.type());
+        units = Math.ceilDiv(weight.columns(), layout.inputs());
+        panels = Math.ceilDiv(weight.rows(), kernels.panelRows());
+        panelBytes = (long) units * layout.unitBytes(kernels.panelRows());
+        address = memory.allocate(panels * panelBytes).address();
+        reader = new PanelReader(layout, kernels.panelRows());
+    }
+
+    @Override
+    public void load(int firstRow, MemorySegment staging) {
+        int panelRows = kernels.panelRows();
+        int rows = Math.min(LOAD_ROWS, weight.rows() - firstRow);
+        long rowBytes = weight.rowBytes();
+        weight.read(firstRow, rows, staging);
+        for (int row = 0; row < rows; row += panelRows) {
+            long target = panel((firstRow + row) / panelRows);
+            PanelPacker.pack(
+                    layout,
+                    staging.address() + row * rowBytes,
+                    rowBytes,
+                    Math.min(panelRows, rows - row),
+                    panelRows,
+                    target);
+        }
+    }
+
+    @Override
+    public void readRow(int row, long output) {
+        reader.read(panel(row / kernels.panelRows()), row % kernels.panelRows(), weight.columns(), output);
+    }
+
+    @Override
+    public long scratchBytes() {
+        PanelLayout unpacked = kernels.unpacked(layout);
+        return unpacked == null
+                ? 0
+                : (long) (ProductPlan.MAX_UNPACKED_INPUTS / unpacked.inputs())
+                        * unpacked.unitBytes(kernels.panelRows());
+    }
+
+    @Override
+    public Product product(int tokens, int threads) {
+        return product(ProductPlan.heuristic(this, tokens, threads));
+    }
+
+    public Product product(ProductPlan plan) {
+        return new PanelProduct(this, plan);
+    }
+
+    public PanelKernels kernels() {
+        return kernels;
+    }
+
+    public PanelLayout layout() {
+        return layout;
+    }
+
+    RowFormat inputFormat() {
+        return inputFormat;
+    }
+
+    int rows() {
+        return weight.rows();
+    }
+
+    int columns() {
+        return weight.columns();
+    }
+
+    int units() {
+        return units;
+    }
+
+    int panels() {
+        return panels;
+    }
+
+    long panelBytes() {
+        return panelBytes;
+    }
+
+    long panel(int index) {
+        return address + index * panelBytes;
+    }
+}

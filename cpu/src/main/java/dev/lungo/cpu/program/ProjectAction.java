@@ -1,0 +1,102 @@
+package dev.lungo.cpu.program;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.cpu.kernel.Matrix;
+import dev.lungo.cpu.kernel.Product;
+import dev.lungo.graph.ir.Node;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.weights.Weight;
+import dev.lungo.runtime.executor.RunContext;
+import dev.lungo.runtime.executor.WorkerPool;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One or more products of the same input, as a single parallel loop. */
+final class ProjectAction implements Action, WorkerPool.Loop {
+    /** About what one core reads from memory. */
+    private static final int BYTES_PER_NANOSECOND = 10;
+
+    private final Matrix[] matrices;
+    /** Each product's bias, or zeros. */
+    private final long[] firstSums;
+    /** Zero without a residual input. */
+    private final long residualStrideBytes;
+
+    private final long scratchBytes;
+    private final long costNanos;
+    private final int lanes;
+    /** By the power of two that bounds the number of tokens, made when first needed. */
+    private final Product[] @Nullable [] buckets = new Product[Integer.SIZE][];
+
+    private final int[] taskEnds;
+    private Product[] products = new Product[0];
+    private @Nullable Operands operands;
+    private int tokens;
+
+    ProjectAction(Node node, Op.Project op, Weights weights, int lanes) {
+        List<Op.Projection> projections = op.projections();
+        this.lanes = lanes;
+        matrices = projections.stream().map(p -> weights.matrix(p.weight())).toArray(Matrix[]::new);
+        firstSums = projections.stream()
+                .mapToLong(p -> p.bias() == null ? weights.zeros(p.weight().rows()) : weights.row(List.of(p.bias())))
+                .toArray();
+        residualStrideBytes = node.inputs().size() > 1 ? node.inputs().get(1).strideBytes() : 0;
+        scratchBytes = Stream.of(matrices).mapToLong(Matrix::scratchBytes).max().orElseThrow();
+        costNanos = op.weights().stream().mapToLong(Weight::bytes).sum() / BYTES_PER_NANOSECOND;
+        taskEnds = new int[matrices.length];
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return lanes * scratchBytes;
+    }
+
+    @Override
+    public long costNanos() {
+        return costNanos;
+    }
+
+    @Override
+    public void run(RunContext context, Operands operands, int rows) {
+        this.operands = operands;
+        tokens = rows;
+        products = products(Integer.SIZE - Integer.numberOfLeadingZeros(rows - 1));
+        int tasks = 0;
+        for (int i = 0; i < products.length; i++) {
+            tasks += products[i].tasks(rows);
+            taskEnds[i] = tasks;
+        }
+        context.parallelFor(tasks, this);
+    }
+
+    @Override
+    public void run(int task, int lane) {
+        Operands at = requireNonNull(operands);
+        int i = 0;
+        while (task >= taskEnds[i]) {
+            i++;
+        }
+        long initial = residualStrideBytes == 0 ? firstSums[i] : at.input(1);
+        products[i].run(
+                i == 0 ? task : task - taskEnds[i - 1],
+                tokens,
+                at.input(0),
+                initial,
+                residualStrideBytes,
+                at.output(i),
+                at.workspace() + lane * scratchBytes);
+    }
+
+    private Product[] products(int bucket) {
+        Product[] chosen = buckets[bucket];
+        if (chosen == null) {
+            chosen = Stream.of(matrices)
+                    .map(matrix -> matrix.product(1 << bucket, lanes))
+                    .toArray(Product[]::new);
+            buckets[bucket] = chosen;
+        }
+        return chosen;
+    }
+}

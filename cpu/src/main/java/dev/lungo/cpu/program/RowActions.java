@@ -1,0 +1,56 @@
+package dev.lungo.cpu.program;
+
+import dev.lungo.cpu.kernel.Kernels;
+import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.KvWriter;
+import dev.lungo.cpu.kernel.Matrix;
+import dev.lungo.cpu.memory.Raw;
+import dev.lungo.graph.ir.Node;
+import dev.lungo.graph.ir.Op;
+
+/** The actions that move rows about, or make them from the step, and compute next to nothing. */
+final class RowActions {
+    private RowActions() {}
+
+    static Action lookup(Node node, Op.Lookup op, Matrix table) {
+        long strideBytes = node.output().strideBytes();
+        boolean byToken = op.index() == Op.Lookup.Index.TOKEN;
+        return new RowLoop(2 * node.output().width()) {
+            @Override
+            void row(Operands at, long row, int lane) {
+                int index = byToken ? at.step().token((int) row) : at.step().position((int) row);
+                table.readRow(index, at.output(0) + row * strideBytes);
+            }
+        };
+    }
+
+    static Action selectSampled(Node node) {
+        long strideBytes = node.output().strideBytes();
+        return new RowLoop(node.output().width() / 4) {
+            @Override
+            void row(Operands at, long row, int lane) {
+                long source = at.input(0) + at.step().sampledRow((int) row) * strideBytes;
+                Raw.copy(source, at.output(0) + row * strideBytes, strideBytes);
+            }
+        };
+    }
+
+    static Action storeKv(Node node, KvLayout layout, Kernels kernels) {
+        long strideBytes = node.input().strideBytes();
+        KvWriter writer = kernels.kvWriter(layout);
+        return new RowLoop(node.input().width()) {
+            @Override
+            void row(Operands at, long row, int lane) {
+                int slot = at.step().slot((int) row);
+                for (int head = 0; head < layout.heads(); head++) {
+                    long offset = row * strideBytes + 4L * head * layout.headSize();
+                    writer.write(
+                            at.input(0) + offset,
+                            at.input(1) + offset,
+                            at.cache() + layout.key(head, slot),
+                            at.cache() + layout.value(head, slot));
+                }
+            }
+        };
+    }
+}

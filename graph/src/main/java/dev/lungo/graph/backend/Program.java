@@ -1,0 +1,26 @@
+package dev.lungo.graph.backend;
+
+/** A compiled network with all its memory. One thread at a time uses it, and none may during {@link #close()}. */
+public interface Program extends AutoCloseable {
+    /** The step to fill before each {@link #run()}. */
+    StepBuffer step();
+
+    void run();
+
+    /** The first {@code into.length} logits of one of the last step's sampled rows. */
+    void readLogits(int sampledRow, float[] into);
+
+    /** Fills a page with NaN in every layer, to show that nothing depends on what free pages hold. */
+    void poison(int page);
+
+    /** The name of the kernel set in use. */
+    String kernels();
+
+    int threads();
+
+    /** The thunks and their dependencies, as text. */
+    String describe();
+
+    @Override
+    void close();
+}

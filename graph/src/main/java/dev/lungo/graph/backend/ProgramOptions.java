@@ -1,0 +1,17 @@
+package dev.lungo.graph.backend;
+
+import dev.lungo.runtime.executor.ExecutorOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything but the network that shapes a program.
+ *
+ * @param threads 0 for as many as the machine really offers
+ * @param isa a kernel set's name, or null for the fastest that works here
+ */
+public record ProgramOptions(
+        StepLimits limits,
+        KvType kvType,
+        int threads,
+        @Nullable String isa,
+        ExecutorOptions executor) {}

@@ -1,0 +1,53 @@
+package dev.lungo.graph.backend;
+
+/** Where each field of a {@link StepBuffer} lies, in bytes. Every field is an int. */
+public record StepLayout(StepLimits limits) {
+    public static final long TOKEN_COUNT = 0;
+    public static final long SAMPLED_COUNT = 4;
+    public static final long SEQUENCE_COUNT = 8;
+
+    /** Offsets within a {@link #sequence}'s entry. */
+    public static final long FIRST_ROW = 0;
+
+    public static final long ROW_COUNT = 4;
+    public static final long FIRST_POSITION = 8;
+    /** The index, for {@link #page}, of the sequence's first page. */
+    public static final long PAGE_TABLE = 12;
+
+    private static final int HEADER_BYTES = 16;
+    private static final int SEQUENCE_BYTES = 16;
+
+    public long token(int row) {
+        return column(0, row);
+    }
+
+    public long position(int row) {
+        return column(1, row);
+    }
+
+    /** Where the row's keys and values go: its page times the page size, plus its place in the page. */
+    public long slot(int row) {
+        return column(2, row);
+    }
+
+    /** The token row behind a sampled row. */
+    public long sampledRow(int index) {
+        return column(3, index);
+    }
+
+    public long sequence(int index) {
+        return column(4, 0) + (long) index * SEQUENCE_BYTES;
+    }
+
+    public long page(int index) {
+        return sequence(limits.sequences()) + 4L * index;
+    }
+
+    public long bytes() {
+        return page(limits.sequences() * StepLimits.pagesFor(limits.context()));
+    }
+
+    private long column(int column, int row) {
+        return HEADER_BYTES + 4L * (column * limits.tokens() + row);
+    }
+}
