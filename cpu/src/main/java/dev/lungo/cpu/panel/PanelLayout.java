@@ -23,7 +23,7 @@ public record PanelLayout(String name, int inputs, int[] halves, int[] words, Co
     public record Floats(ElementType type) implements Content {}
 
     /**
-     * Each group of inputs is worth {@code scale * (code - zero)}, plus or minus its {@code minimum}.
+     * Each group of inputs is worth {@code scale * (code - zero)}, plus or minus its minimum.
      *
      * @param steps for each four inputs, the fields that make their codes, taken from each byte of a word alike
      * @param bits the codes' width. Eight-bit codes are signed unless {@code zero} is 128

@@ -1,0 +1,10 @@
+package dev.lungo;
+
+/** Why a reply ended. Later versions may add reasons. */
+public enum FinishReason {
+    /** The model ended its turn, or wrote a stop string. */
+    STOP,
+    /** The reply reached its most tokens, or filled the context. */
+    LENGTH,
+    CANCELLED
+}

@@ -1,0 +1,153 @@
+package dev.lungo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.runtime.executor.WorkerPool;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** How to load a model. Names are those of the command line's flags, in any case. */
+public final class LoadOptions {
+    private static final int DEFAULT_STEP_TOKENS = 512;
+    private static final LoadOptions DEFAULTS = builder().build();
+
+    private final OptionalInt threads;
+    private final OptionalInt context;
+    private final int stepTokens;
+    private final String device;
+    private final Optional<String> isa;
+    private final Optional<String> quantize;
+    private final String kvType;
+    private final Optional<String> chatTemplate;
+    private final DownloadListener downloadListener;
+
+    private LoadOptions(Builder builder) {
+        threads = builder.threads;
+        context = builder.context;
+        stepTokens = builder.stepTokens;
+        device = builder.device;
+        isa = builder.isa;
+        quantize = builder.quantize;
+        kvType = builder.kvType;
+        chatTemplate = builder.chatTemplate;
+        downloadListener = builder.downloadListener;
+    }
+
+    public static LoadOptions defaults() {
+        return DEFAULTS;
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    public OptionalInt threads() {
+        return threads;
+    }
+
+    public OptionalInt context() {
+        return context;
+    }
+
+    public int stepTokens() {
+        return stepTokens;
+    }
+
+    public String device() {
+        return device;
+    }
+
+    public Optional<String> isa() {
+        return isa;
+    }
+
+    public Optional<String> quantize() {
+        return quantize;
+    }
+
+    public String kvType() {
+        return kvType;
+    }
+
+    public Optional<String> chatTemplate() {
+        return chatTemplate;
+    }
+
+    public DownloadListener downloadListener() {
+        return downloadListener;
+    }
+
+    /** Each method throws {@link IllegalArgumentException} for a value that could never work. */
+    public static final class Builder {
+        private OptionalInt threads = OptionalInt.empty();
+        private OptionalInt context = OptionalInt.empty();
+        private int stepTokens = DEFAULT_STEP_TOKENS;
+        private String device = "cpu";
+        private Optional<String> isa = Optional.empty();
+        private Optional<String> quantize = Optional.empty();
+        private String kvType = "f16";
+        private Optional<String> chatTemplate = Optional.empty();
+        private DownloadListener downloadListener = (_, _, _) -> {};
+
+        private Builder() {}
+
+        /** By default, one for each core that the process may really use. */
+        public Builder threads(int threads) {
+            this.threads = OptionalInt.of(Checks.within("threads", threads, 1, WorkerPool.MAX_THREADS));
+            return this;
+        }
+
+        /** The most tokens in a prompt and its reply. By default the model's own limit, or as much as fits in memory. */
+        public Builder context(int tokens) {
+            context = OptionalInt.of(Checks.within("context", tokens, 1, StepLimits.MAX_CONTEXT));
+            return this;
+        }
+
+        /** The most tokens in one step, 512 by default. Longer prompts are read in chunks. */
+        public Builder stepTokens(int tokens) {
+            stepTokens = Checks.within("step-tokens", tokens, 1, StepLimits.MAX_TOKENS);
+            return this;
+        }
+
+        /** {@code cpu}, the default. */
+        public Builder device(String device) {
+            this.device = device.toLowerCase(Locale.ROOT);
+            return this;
+        }
+
+        /** {@code avx512}, {@code avx512-base}, {@code avx2}, {@code vector} or {@code scalar}; by default the fastest. */
+        public Builder isa(String isa) {
+            this.isa = Optional.of(Checks.oneOf("isa", isa, "avx512", "avx512-base", "avx2", "vector", "scalar"));
+            return this;
+        }
+
+        /** {@code q8_0} or {@code q4_0}: quantises a model of float weights while it loads. */
+        public Builder quantize(String type) {
+            quantize = Optional.of(Checks.oneOf("quantize", type, "q8_0", "q4_0"));
+            return this;
+        }
+
+        /** What cached keys and values are rounded to: {@code f16}, the default, or {@code f32}. */
+        public Builder kvType(String type) {
+            kvType = Checks.oneOf("kv-type", type, "f32", "f16");
+            return this;
+        }
+
+        /** The text of a Jinja template, in place of the model's own. */
+        public Builder chatTemplate(String source) {
+            chatTemplate = Optional.of(source);
+            return this;
+        }
+
+        public Builder downloadListener(DownloadListener listener) {
+            downloadListener = requireNonNull(listener, "listener");
+            return this;
+        }
+
+        public LoadOptions build() {
+            return new LoadOptions(this);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.lungo;
+
+import dev.lungo.engine.Generation;
+import dev.lungo.engine.LoadedModel;
+import dev.lungo.engine.ModelText;
+import dev.lungo.engine.Scoring;
+import java.util.List;
+
+/**
+ * A loaded model. It is thread-safe, and calls from many threads share steps. On one CPU and one build, a call's
+ * result does not depend on what else is running.
+ *
+ * <p>Calls throw {@link LungoException} when they cannot be carried out, such as for a prompt that is longer than the
+ * context, and {@link IllegalStateException} once the model is closed.
+ */
+public final class Model implements AutoCloseable {
+    private final LoadedModel loaded;
+    private final ModelText text;
+
+    Model(LoadedModel loaded, ModelText text) {
+        this.loaded = loaded;
+        this.text = text;
+    }
+
+    /** Answers one message from the user. */
+    public Reply chat(String message) {
+        return chat(message, GenerationOptions.defaults());
+    }
+
+    public Reply chat(String message, GenerationOptions options) {
+        return chat(List.of(Message.user(message)), options);
+    }
+
+    /** Writes the assistant's next turn. Whatever the messages spell, they stay ordinary text. */
+    public Reply chat(List<Message> messages) {
+        return chat(messages, GenerationOptions.defaults());
+    }
+
+    public Reply chat(List<Message> messages, GenerationOptions options) {
+        return streamChat(messages, options).reply();
+    }
+
+    /** As {@link #chat(List, GenerationOptions)}, but returns at once and gives the text as it is made. */
+    public ReplyStream streamChat(List<Message> messages, GenerationOptions options) {
+        return new ReplyStream(Generation.start(loaded, text.chatPrompt(messages), options, false));
+    }
+
+    /** Continues a text without any template. Control tokens that it spells are read as such, so it must be trusted. */
+    public Reply complete(String prompt, GenerationOptions options) {
+        return streamCompletion(prompt, options).reply();
+    }
+
+    /** As {@link #complete}, but returns at once and gives the text as it is made. */
+    public ReplyStream streamCompletion(String prompt, GenerationOptions options) {
+        return new ReplyStream(Generation.start(loaded, tokenize(prompt), options, true));
+    }
+
+    /** The ids that {@link #complete} gives the model for this text, with any that the tokenizer adds itself. */
+    public int[] tokenize(String text) {
+        return this.text.encode(text, true);
+    }
+
+    /** The natural logarithm of the probability of each token but the first, given those before it. */
+    public double[] logProbabilities(int[] tokens) {
+        return Scoring.run(loaded.engine(), tokens.clone(), (_, _) -> {});
+    }
+
+    /** The most tokens that a prompt and its reply can have together. */
+    public int contextLength() {
+        return loaded.engine().limits().context();
+    }
+
+    /** Waits for the step in progress, fails the calls that are still running, and frees all memory and threads. */
+    @Override
+    public void close() {
+        loaded.close();
+    }
+
+    /** The model and how it runs, for people to read. */
+    @Override
+    public String toString() {
+        return loaded.summary();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.lungo.engine;
+
+import dev.lungo.LungoException;
+import dev.lungo.models.ModelFileException;
+import dev.lungo.models.hub.HubException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+/** Gives callers one exception type for whatever the layers below refuse, with the same words. */
+public final class Failures {
+    private Failures() {}
+
+    public static <T> T translate(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (ModelFileException
+                | HubException
+                | IllegalArgumentException
+                | IllegalStateException
+                | UncheckedIOException e) {
+            throw new LungoException(Objects.requireNonNullElse(e.getMessage(), e.toString()), e);
+        }
+    }
+}

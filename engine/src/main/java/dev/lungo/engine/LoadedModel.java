@@ -1,0 +1,133 @@
+package dev.lungo.engine;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
+import dev.lungo.engine.schedule.Engine;
+import dev.lungo.engine.schedule.PagePool;
+import dev.lungo.graph.backend.Backend;
+import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.backend.ProgramOptions;
+import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.weights.ElementType;
+import dev.lungo.models.Checkpoint;
+import dev.lungo.models.hub.Hub;
+import dev.lungo.models.hub.Need;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** A checkpoint compiled for a device, with its engine running. The files are closed again. */
+public final class LoadedModel implements AutoCloseable {
+    private final Program program;
+    private final Engine engine;
+    private final CompletableFuture<ModelText> text;
+    private final String summary;
+
+    /** @throws LungoException if the model cannot be found, read or run here */
+    public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
+        return Failures.translate(() -> {
+            Backend backend = Backends.named(options.device());
+            try (Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
+                CompletableFuture<ModelText> text = new CompletableFuture<>();
+                Thread.ofPlatform().name("lungo-tokenizer").daemon().start(() -> {
+                    try {
+                        text.complete(Failures.translate(() -> new ModelText(checkpoint, options)));
+                    } catch (RuntimeException | Error e) {
+                        text.completeExceptionally(e);
+                    }
+                });
+                try {
+                    return new LoadedModel(checkpoint, backend, options, diagnostics, text);
+                } finally {
+                    // The reader must be done with the files before they are closed.
+                    text.handle((_, _) -> true).join();
+                }
+            }
+        });
+    }
+
+    /** Finds a model's files, downloading those that are needed. */
+    public static Checkpoint open(String model, Need need, LoadOptions options) {
+        return Checkpoint.open(Hub.fromEnvironment().resolve(model, need, options.downloadListener()::progress));
+    }
+
+    public static Network network(Checkpoint checkpoint, LoadOptions options) {
+        return checkpoint.network(options.quantize()
+                .map(type -> ElementType.valueOf(type.toUpperCase(Locale.ROOT)))
+                .orElse(null));
+    }
+
+    public static KvType kvType(LoadOptions options) {
+        return KvType.valueOf(options.kvType().toUpperCase(Locale.ROOT));
+    }
+
+    private LoadedModel(
+            Checkpoint checkpoint,
+            Backend backend,
+            LoadOptions options,
+            Diagnostics diagnostics,
+            CompletableFuture<ModelText> text) {
+        this.text = text;
+        Network network = network(checkpoint, options);
+        KvType kvType = kvType(options);
+        int trainedContext = Math.min(checkpoint.contextLength(), network.positionLimit());
+        StepLimits limits = Capacity.limits(
+                options,
+                trainedContext,
+                network.weightBytes(),
+                kvType.bytesPerToken(network.states()),
+                Capacity.memoryBytes(),
+                diagnostics.wantsSmallCache() ? 1 : Capacity.SEQUENCES);
+        program = backend.compile(
+                network,
+                new ProgramOptions(
+                        limits,
+                        kvType,
+                        options.threads().orElse(0),
+                        options.isa().orElse(null),
+                        diagnostics.executorOptions()));
+        summary = String.format(
+                Locale.ROOT,
+                "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",
+                checkpoint.architecture(),
+                network.weightBytes() >> 20,
+                limits.context(),
+                program.kernels(),
+                program.threads(),
+                program.threads() == 1 ? "" : "s");
+        PagePool pages = new PagePool(limits.pages(), diagnostics.poison() ? program::poison : _ -> {});
+        engine = new Engine(
+                program, pages, Math.min(network.vocabulary(), network.logits().width()));
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    /** For its descriptions only: the engine's thread runs it. */
+    public Program program() {
+        return program;
+    }
+
+    /** @throws LungoException if the model has no usable tokenizer, which token ids alone never need */
+    public ModelText text() {
+        try {
+            return text.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof LungoException cause
+                    ? cause
+                    : new LungoException("The tokenizer could not be read: " + e.getCause(), e);
+        }
+    }
+
+    public String summary() {
+        return summary;
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

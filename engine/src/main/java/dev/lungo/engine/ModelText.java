@@ -1,0 +1,81 @@
+package dev.lungo.engine;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
+import dev.lungo.Message;
+import dev.lungo.models.Checkpoint;
+import dev.lungo.models.SamplingDefaults;
+import dev.lungo.text.chat.Chat;
+import dev.lungo.text.chat.ChatTemplate;
+import dev.lungo.text.tokenizer.Tokenizer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Everything about a model that concerns text: its tokenizer, its template, and how its replies are sampled and end. */
+public final class ModelText {
+    private final Tokenizer tokenizer;
+    private final @Nullable String templateSource;
+    private final Map<String, String> specialTokens;
+    private final Set<Integer> endTokens;
+    private final SamplingDefaults samplingDefaults;
+    /** Parsed on first use, so that a model whose template is broken can still complete and score text. */
+    private volatile @Nullable ChatTemplate template;
+
+    public ModelText(Checkpoint checkpoint, LoadOptions options) {
+        tokenizer = checkpoint.tokenizer();
+        templateSource = options.chatTemplate().orElseGet(checkpoint::chatTemplate);
+        specialTokens = checkpoint.specialTokens();
+        endTokens = checkpoint.endTokens(tokenizer);
+        samplingDefaults = checkpoint.samplingDefaults();
+    }
+
+    public int[] encode(String text, boolean addSpecialTokens) {
+        return Failures.translate(() -> tokenizer.encode(text, addSpecialTokens));
+    }
+
+    /** The template alone decides whether a prompt starts with BOS. */
+    public int[] chatPrompt(List<Message> messages) {
+        List<Map<String, @Nullable Object>> turns = new ArrayList<>();
+        messages.forEach(message -> turns.add(turn(message)));
+        return Failures.translate(
+                () -> tokenizer.encode(template().renderForGeneration(new Chat(turns, null, new HashMap<>(), true))));
+    }
+
+    public ChatTemplate template() {
+        if (templateSource == null) {
+            throw new LungoException(
+                    "This model has no chat template. Give it one (--chat-template), or let it continue plain text (--raw, or Model.complete).");
+        }
+        ChatTemplate parsed = template;
+        if (parsed == null) {
+            parsed = ChatTemplate.parse(templateSource, specialTokens);
+            template = parsed;
+        }
+        return parsed;
+    }
+
+    public Tokenizer tokenizer() {
+        return tokenizer;
+    }
+
+    Set<Integer> endTokens() {
+        return endTokens;
+    }
+
+    SamplingDefaults samplingDefaults() {
+        return samplingDefaults;
+    }
+
+    /** Ordered, because some templates print a message as JSON. */
+    private static Map<String, @Nullable Object> turn(Message message) {
+        Map<String, @Nullable Object> turn = new LinkedHashMap<>();
+        turn.put("role", message.role());
+        turn.put("content", message.text());
+        return turn;
+    }
+}

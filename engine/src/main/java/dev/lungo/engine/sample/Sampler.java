@@ -1,0 +1,127 @@
+package dev.lungo.engine.sample;
+
+import java.util.Arrays;
+
+/** Chooses one request's tokens. Each draw is keyed by the seed and the position, and by nothing that ran before. */
+public final class Sampler {
+    private final Sampling settings;
+    private final Penalties penalties;
+    private final int vocabulary;
+    /** Candidates as {@link #key}s, which sort from least to most likely. */
+    private final long[] candidates;
+
+    /** @param vocabulary only ids below this are chosen; an embedding may have more rows than there are tokens */
+    public Sampler(Sampling settings, int[] prompt, int vocabulary) {
+        this.settings = settings;
+        this.vocabulary = vocabulary;
+        penalties = new Penalties(settings, prompt);
+        candidates = new long[settings.temperature() <= 0 ? 0 : limitsCount() ? settings.topK() : vocabulary];
+    }
+
+    /** Overwrites the logits. */
+    public int next(float[] logits, int position) {
+        penalties.apply(logits);
+        int best = Softmax.best(logits, vocabulary);
+        int token = settings.temperature() <= 0 ? best : draw(logits, logits[best], position);
+        penalties.add(token);
+        return token;
+    }
+
+    private int draw(float[] logits, double highest, int position) {
+        int count = limitsCount() ? likeliest(logits) : everyToken(logits);
+        // From here on, a candidate's logit is replaced by its weight: 1 for the likeliest.
+        double total = 0;
+        for (int i = 0; i < count; i++) {
+            int token = token(candidates[i]);
+            logits[token] = (float) Softmax.exp((logits[token] - highest) / settings.temperature());
+            total += logits[token];
+        }
+        // All the tokens below the second bound together weigh less than top-p leaves out, so they need no sorting.
+        double least = Math.min(1, Math.max(settings.minP(), (1 - settings.topP()) * total / count));
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            float weight = logits[token(candidates[i])];
+            if (weight > 0 && weight >= least) {
+                candidates[kept++] = candidates[i];
+            }
+        }
+        if (settings.topP() < 1) {
+            Arrays.sort(candidates, 0, kept);
+        }
+        int first = kept;
+        double mass = 0;
+        do {
+            mass += logits[token(candidates[--first])];
+        } while (first > 0 && (settings.topP() >= 1 || mass < settings.topP() * total));
+        double target = uniform(position) * mass;
+        int chosen = kept - 1;
+        for (; chosen > first; chosen--) {
+            target -= logits[token(candidates[chosen])];
+            if (target < 0) {
+                break;
+            }
+        }
+        return token(candidates[chosen]);
+    }
+
+    private boolean limitsCount() {
+        return settings.topK() > 0 && settings.topK() < vocabulary;
+    }
+
+    private int everyToken(float[] logits) {
+        for (int token = 0; token < vocabulary; token++) {
+            candidates[token] = key(logits[token], token);
+        }
+        return vocabulary;
+    }
+
+    /** The top k, through a heap whose root is the least likely of them. */
+    private int likeliest(float[] logits) {
+        Arrays.fill(candidates, Long.MIN_VALUE);
+        for (int token = 0; token < vocabulary; token++) {
+            long key = key(logits[token], token);
+            if (key > candidates[0]) {
+                replaceRoot(key);
+            }
+        }
+        return candidates.length;
+    }
+
+    private void replaceRoot(long key) {
+        int at = 0;
+        for (int child = 1; child < candidates.length; child = 2 * at + 1) {
+            if (child + 1 < candidates.length && candidates[child + 1] < candidates[child]) {
+                child++;
+            }
+            if (key <= candidates[child]) {
+                break;
+            }
+            candidates[at] = candidates[child];
+            at = child;
+        }
+        candidates[at] = key;
+    }
+
+    /** Orders by logit, and equal logits by falling id. */
+    private static long key(float logit, int token) {
+        int bits = Float.floatToRawIntBits(logit);
+        return (long) (bits ^ (bits >> 31 >>> 1)) << 32 | (Integer.MAX_VALUE - token);
+    }
+
+    private static int token(long key) {
+        return Integer.MAX_VALUE - (int) key;
+    }
+
+    /** Spelled out, so that a seed means the same on every JDK. Mixing twice keeps neighbouring seeds unrelated. */
+    private double uniform(int position) {
+        return (mix(mix(settings.seed()) + position) >>> 11) * 0x1p-53;
+    }
+
+    /** One step of SplitMix64. */
+    private static long mix(long state) {
+        long z = state + 0x9e3779b97f4a7c15L;
+        z = (z ^ z >>> 30) * 0xbf58476d1ce4e5b9L;
+        z = (z ^ z >>> 27) * 0x94d049bb133111ebL;
+        return z ^ z >>> 31;
+    }
+}

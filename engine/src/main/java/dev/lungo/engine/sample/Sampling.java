@@ -1,0 +1,43 @@
+package dev.lungo.engine.sample;
+
+import dev.lungo.GenerationOptions;
+import dev.lungo.models.SamplingDefaults;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's options, with the model's defaults filled in.
+ *
+ * @param temperature 0 takes the likeliest token
+ * @param topK 0 keeps all
+ */
+public record Sampling(
+        double temperature,
+        int topK,
+        double topP,
+        double minP,
+        double repetitionPenalty,
+        double presencePenalty,
+        double frequencyPenalty,
+        long seed) {
+
+    public static Sampling of(GenerationOptions asked, SamplingDefaults declared) {
+        boolean askedToSample = asked.topK().isPresent()
+                || asked.topP().isPresent()
+                || asked.minP().isPresent();
+        boolean declaresSampling = declared.doSample() != null ? declared.doSample() : declared.temperature() != null;
+        return new Sampling(
+                asked.temperature().orElse(askedToSample || declaresSampling ? or(declared.temperature(), 1) : 0),
+                asked.topK().orElse(declared.topK() == null ? 0 : Math.max(0, declared.topK())),
+                asked.topP().orElse(or(declared.topP(), 1)),
+                asked.minP().orElse(or(declared.minP(), 0)),
+                asked.repetitionPenalty().orElse(or(declared.repetitionPenalty(), 1)),
+                asked.presencePenalty(),
+                asked.frequencyPenalty(),
+                asked.seed().orElseGet(() -> ThreadLocalRandom.current().nextLong()));
+    }
+
+    private static double or(@Nullable Float declared, double otherwise) {
+        return declared == null ? otherwise : declared;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.lungo.engine.schedule;
+
+import dev.lungo.LungoException;
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.backend.StepLimits;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+
+/** The thread that steps a scheduler, and the door through which other threads reach it. It owns the program. */
+public final class Engine implements AutoCloseable {
+    private final Program program;
+    private final StepLimits limits;
+    private final int vocabulary;
+    /** This thread only; requests arrive through {@link #inbox}. */
+    private final Scheduler scheduler;
+
+    private final Queue<Request> inbox = new ConcurrentLinkedQueue<>();
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** @param vocabulary token ids are below this, and each row of logits is this long */
+    public Engine(Program program, PagePool pages, int vocabulary) {
+        this.program = program;
+        this.vocabulary = vocabulary;
+        limits = program.step().limits();
+        scheduler = new Scheduler(program, pages, vocabulary);
+        thread = Thread.ofPlatform().name("lungo-engine").daemon().unstarted(this::loop);
+        thread.start();
+    }
+
+    public StepLimits limits() {
+        return limits;
+    }
+
+    public int vocabulary() {
+        return vocabulary;
+    }
+
+    /** @throws LungoException if the model cannot read the request's tokens */
+    public void submit(Request request) {
+        if (request.length == 0) {
+            throw new LungoException("There are no tokens to read: the text is empty.");
+        }
+        if (request.length > limits.context()) {
+            throw new LungoException(
+                    "The text has %,d tokens, but the context holds %,d. Shorten it, or load the model with a larger context."
+                            .formatted(request.length, limits.context()));
+        }
+        for (int i = 0; i < request.length; i++) {
+            if (request.tokens[i] < 0 || request.tokens[i] >= vocabulary) {
+                throw new LungoException("Token %d has the id %d, but this model's ids are 0 to %d."
+                        .formatted(i, request.tokens[i], vocabulary - 1));
+            }
+        }
+        synchronized (inbox) {
+            if (closed) {
+                throw new IllegalStateException("The model is closed.");
+            }
+            inbox.add(request);
+        }
+        LockSupport.unpark(thread);
+    }
+
+    /** The request ends before the next step. */
+    public void cancel(Request request) {
+        request.cancel();
+        LockSupport.unpark(thread);
+    }
+
+    /** Waits for a request's outcome. An interrupt cancels the request. */
+    public <T> T await(Request request, Future<T> outcome) {
+        try {
+            return outcome.get();
+        } catch (InterruptedException e) {
+            throw interrupted(request, e);
+        } catch (ExecutionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            throw new LungoException(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+        }
+    }
+
+    /** Cancels the request for which this thread was waiting, and keeps the thread's interrupt. */
+    public LungoException interrupted(Request request, InterruptedException cause) {
+        cancel(request);
+        Thread.currentThread().interrupt();
+        return new LungoException("The call was cancelled, because its thread was interrupted.", cause);
+    }
+
+    /** Returns only when no kernel is running and the program's memory is free. */
+    @Override
+    public void close() {
+        refuseMore();
+        LockSupport.unpark(thread);
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void loop() {
+        Throwable ending = new LungoException("The model was closed while this call was running.");
+        try {
+            while (!closed) {
+                takeInbox();
+                // A step may itself park, and so use up the permit of a request that arrived meanwhile.
+                if (!scheduler.step() && inbox.isEmpty() && !closed) {
+                    Thread.interrupted();
+                    LockSupport.park(this);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            ending = e;
+        } finally {
+            refuseMore();
+            takeInbox();
+            try {
+                scheduler.failAll(ending);
+            } finally {
+                program.close();
+            }
+        }
+    }
+
+    private void takeInbox() {
+        for (Request request = inbox.poll(); request != null; request = inbox.poll()) {
+            scheduler.submit(request);
+        }
+    }
+
+    private void refuseMore() {
+        synchronized (inbox) {
+            closed = true;
+        }
+    }
+}

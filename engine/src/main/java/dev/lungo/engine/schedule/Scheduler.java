@@ -1,0 +1,153 @@
+package dev.lungo.engine.schedule;
+
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.backend.StepLimits;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Packs requests into steps. It has no thread of its own: whoever owns it calls {@link #step()}.
+ *
+ * <p>When pages run out the youngest request gives up its own and is computed again later, to the same bits. The pool
+ * holds at least one whole context, so the oldest request can always go on.
+ */
+public final class Scheduler {
+    private final Program program;
+    private final PagePool pages;
+    private final StepLimits limits;
+    private final float[] logits;
+    private final Deque<Request> waiting = new ArrayDeque<>();
+    /** Oldest first. Loops use indices, so that a step allocates nothing. */
+    private final List<Request> running = new ArrayList<>();
+
+    private final List<Request> packed = new ArrayList<>();
+    private final Predicate<Request> endIfOver = this::endIfOver;
+
+    public Scheduler(Program program, PagePool pages, int vocabulary) {
+        this.program = program;
+        this.pages = pages;
+        limits = program.step().limits();
+        logits = new float[vocabulary];
+    }
+
+    public void submit(Request request) {
+        waiting.add(request);
+    }
+
+    /** Runs one step, and says whether there was anything to compute. */
+    public boolean step() {
+        retire();
+        while (!waiting.isEmpty() && running.size() < limits.sequences() && pages.cover(waiting.element())) {
+            running.add(waiting.remove());
+        }
+        shareTokens();
+        program.step().clear();
+        packed.clear();
+        pack(true);
+        pack(false);
+        if (packed.isEmpty()) {
+            return false;
+        }
+        run();
+        retire();
+        return true;
+    }
+
+    /** Ends every request. */
+    public void failAll(Throwable failure) {
+        running.addAll(waiting);
+        waiting.clear();
+        running.forEach(request -> request.failure = failure);
+        retire();
+    }
+
+    /** Decoding requests are served before prompts take the rest, so a long prompt does not stall a stream. */
+    private void shareTokens() {
+        int decoding = 0;
+        for (int i = 0; i < running.size(); i++) {
+            decoding += running.get(i).pending() == 1 ? 1 : 0;
+        }
+        int left = limits.tokens();
+        int leftForPrompts = Math.max(1, left - decoding);
+        for (int i = 0; i < running.size(); i++) {
+            Request request = running.get(i);
+            boolean prompt = request.pending() > 1;
+            request.chunk = Math.min(request.pending(), prompt ? Math.min(left, leftForPrompts) : left);
+            if (request.chunk > 0 && !makeRoom(request)) {
+                request.chunk = 0;
+            }
+            left -= request.chunk;
+            leftForPrompts -= prompt ? request.chunk : 0;
+        }
+    }
+
+    private boolean makeRoom(Request request) {
+        while (!pages.cover(request)) {
+            if (running.getLast() == request) {
+                return false;
+            }
+            Request youngest = running.removeLast();
+            pages.release(youngest);
+            waiting.addFirst(youngest);
+        }
+        return true;
+    }
+
+    private void pack(boolean prompts) {
+        for (int i = 0; i < running.size(); i++) {
+            Request request = running.get(i);
+            if (request.chunk > 0 && (request.pending() > 1) == prompts) {
+                program.step()
+                        .add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
+                packed.add(request);
+            }
+        }
+    }
+
+    private void run() {
+        try {
+            program.run();
+        } catch (RuntimeException e) {
+            packed.forEach(request -> request.failure = e);
+            return;
+        }
+        int row = 0;
+        for (int i = 0; i < packed.size(); i++) {
+            Request request = packed.get(i);
+            int wanted = request.wantedInChunk();
+            request.computed += request.chunk;
+            deliver(request, row, wanted);
+            row += wanted;
+        }
+    }
+
+    private void deliver(Request request, int firstRow, int rows) {
+        int firstPosition = request.computed - rows;
+        try {
+            for (int i = 0; i < rows && !request.isOver(); i++) {
+                program.readLogits(firstRow + i, logits);
+                request.firstWanted = firstPosition + i + 1;
+                request.client.accept(request, firstPosition + i, logits);
+            }
+        } catch (RuntimeException e) {
+            request.failure = e;
+        }
+    }
+
+    private void retire() {
+        running.removeIf(endIfOver);
+        waiting.removeIf(endIfOver);
+    }
+
+    private boolean endIfOver(Request request) {
+        if (!request.isOver()) {
+            return false;
+        }
+        pages.release(request);
+        request.client.ended(request.failure);
+        return true;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.lungo.tooling;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.engine.Failures;
+import dev.lungo.engine.LoadedModel;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.models.Checkpoint;
+import dev.lungo.models.ModelFileException;
+import dev.lungo.models.hub.Need;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a model's files hold. No weights are read.
+ *
+ * @param memory null if Lungo cannot run the model
+ * @param problem why it cannot, or null
+ */
+public record Inspection(
+        String format,
+        String architecture,
+        Map<String, String> settings,
+        List<Entry> tensors,
+        @Nullable Memory memory,
+        @Nullable String problem) {
+    public record Entry(String name, String type, long[] shape, long bytes) {}
+
+    /** @param context the tokens asked for, or else the model's own limit */
+    public record Memory(long weightBytes, long cacheBytesPerToken, int context) {}
+
+    public static Inspection of(String model, LoadOptions options) {
+        return Failures.translate(() -> {
+            try (Checkpoint checkpoint = LoadedModel.open(model, Need.WEIGHTS, options)) {
+                List<Entry> tensors = checkpoint.tensors().stream()
+                        .map(tensor -> new Entry(tensor.name(), tensor.type(), tensor.shape(), tensor.bytes()))
+                        .toList();
+                Memory memory = null;
+                String problem = null;
+                try {
+                    Network network = LoadedModel.network(checkpoint, options);
+                    long tokenBytes = LoadedModel.kvType(options).bytesPerToken(network.states());
+                    memory = new Memory(
+                            network.weightBytes(), tokenBytes, options.context().orElse(checkpoint.contextLength()));
+                } catch (ModelFileException | IllegalArgumentException e) {
+                    problem = e.getMessage();
+                }
+                return new Inspection(
+                        checkpoint.format(),
+                        checkpoint.architecture(),
+                        checkpoint.settings(),
+                        tensors,
+                        memory,
+                        problem);
+            }
+        });
+    }
+}

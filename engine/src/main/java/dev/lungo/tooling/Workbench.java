@@ -1,0 +1,75 @@
+package dev.lungo.tooling;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.engine.Diagnostics;
+import dev.lungo.engine.LoadedModel;
+import dev.lungo.engine.Scoring;
+
+/** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
+public final class Workbench implements AutoCloseable {
+    /** Sees each position's logits in order, on the engine's thread. It must neither change nor keep them. */
+    public interface LogitsObserver {
+        void accept(int position, float[] logits);
+    }
+
+    private final LoadedModel model;
+
+    private Workbench(LoadedModel model) {
+        this.model = model;
+    }
+
+    public static Workbench load(String model, LoadOptions options) {
+        return new Workbench(LoadedModel.load(model, options, Diagnostics.fromSystemProperty()));
+    }
+
+    public int[] tokenize(String text) {
+        return model.text().encode(text, true);
+    }
+
+    /** The length of each row of logits. */
+    public int vocabulary() {
+        return model.engine().vocabulary();
+    }
+
+    public int contextLength() {
+        return model.engine().limits().context();
+    }
+
+    /** As {@link dev.lungo.Model#logProbabilities}, showing the logits on the way. */
+    public double[] score(int[] tokens, LogitsObserver observer) {
+        return Scoring.run(model.engine(), tokens, observer::accept);
+    }
+
+    /** Tokens per second, over all requests, of each timed repeat of reading a prompt. */
+    public double[] benchPrefill(int promptTokens, int depth, int parallel, int repeats) {
+        return new Bench(model.engine(), depth, parallel, repeats, promptTokens, 1).run();
+    }
+
+    /** The same for writing a reply. */
+    public double[] benchDecode(int replyTokens, int depth, int parallel, int repeats) {
+        return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
+    }
+
+    public String kernels() {
+        return model.program().kernels();
+    }
+
+    public int threads() {
+        return model.program().threads();
+    }
+
+    /** The thunks and their dependencies, as text. */
+    public String thunkGraph() {
+        return model.program().describe();
+    }
+
+    @Override
+    public String toString() {
+        return model.summary();
+    }
+
+    @Override
+    public void close() {
+        model.close();
+    }
+}
