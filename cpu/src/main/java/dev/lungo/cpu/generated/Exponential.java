@@ -24,7 +24,7 @@ final class Exponential {
 
     private Exponential() {}
 
-    /** In place, for x up to 88. A NaN stays one. */
+    /** In place, for x up to 89, and infinite from about 88.4. A NaN stays one. */
     static void emit(Assembler asm, Vec x) {
         try (Vec power = asm.borrow("power");
                 Vec series = asm.borrow("series")) {

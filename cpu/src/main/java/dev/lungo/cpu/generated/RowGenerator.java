@@ -86,7 +86,8 @@ final class RowGenerator {
                 asm.emit(VFNMADD231PS, exponent, y, asm.splat((float) activation.cubic()));
             }
             asm.emit(VMULPS, exponent, exponent, x);
-            asm.emit(VMINPS, exponent, exponent, asm.splat(88f));
+            // This far up the divisor is infinite, so even the lowest x gives zero.
+            asm.emit(VMINPS, exponent, exponent, asm.splat(89f));
             Exponential.emit(asm, exponent);
             asm.emit(VADDPS, exponent, exponent, asm.splat(1f));
             asm.emit(VDIVPS, x, x, exponent);
