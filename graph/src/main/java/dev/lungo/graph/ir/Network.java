@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.lungo.graph.weights.Weight;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A model's forward pass: nodes in an order that can be run, and the state that its layers keep between steps. */
 public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
@@ -29,13 +31,15 @@ public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
         return readers;
     }
 
-    /** Tied weights count once. */
+    /** Every weight once, tied ones included. */
+    public Set<Weight> weights() {
+        Set<Weight> weights = new LinkedHashSet<>();
+        nodes.forEach(node -> weights.addAll(node.op().weights()));
+        return weights;
+    }
+
     public long weightBytes() {
-        return nodes.stream()
-                .flatMap(node -> node.op().weights().stream())
-                .distinct()
-                .mapToLong(Weight::bytes)
-                .sum();
+        return weights().stream().mapToLong(Weight::bytes).sum();
     }
 
     /** Token ids must be below this: the rows of the smallest table that they index. */
