@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.lungo.cpu {
     requires static jdk.incubator.vector;
+    requires static jdk.management;
     requires com.github.icedland.iced.x86;
     requires dev.lungo.graph;
     requires java.management;

@@ -3,6 +3,7 @@ package dev.lungo.cpu;
 import dev.lungo.cpu.generated.GeneratedKernels;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.reference.ReferenceKernels;
+import dev.lungo.cpu.vector.VectorKernels;
 import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.cpu.x86.CpuFeatures.Feature;
 import dev.lungo.cpu.x86.NativeLoader;
@@ -63,7 +64,7 @@ public enum Isa {
                 generated(new Target(true, true, CpuFeatures.here().features().contains(Feature.AVX512_BF16)));
             case AVX512_BASE -> generated(Target.AVX512_BASE);
             case AVX2 -> generated(Target.AVX2);
-            case VECTOR -> throw new UnsupportedOperationException();
+            case VECTOR -> new VectorKernels();
             case SCALAR -> new ReferenceKernels();
         };
     }

@@ -8,8 +8,5 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Runs a test once for every {@link Subject} but the reference itself. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@EnumSource(
-        value = Subject.class,
-        mode = EnumSource.Mode.EXCLUDE,
-        names = {"SCALAR", "VECTOR"})
+@EnumSource(value = Subject.class, mode = EnumSource.Mode.EXCLUDE, names = "SCALAR")
 @interface EachSubject {}

@@ -130,7 +130,7 @@ class ProductTest {
     }
 
     @ParameterizedTest
-    @EnumSource(value = Subject.class, mode = EnumSource.Mode.EXCLUDE, names = "VECTOR")
+    @EnumSource(Subject.class)
     void aRowReadsBackAsItsBlocksDecode(Subject subject) {
         forEachType(subject, (rig, type) -> {
             for (Fill fill : Fill.values()) {
