@@ -1,16 +1,20 @@
 package dev.lungo.tooling;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.lungo.DownloadListener;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Capacity;
 import dev.lungo.engine.Failures;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.models.hub.Hub;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What this machine offers, and what it has downloaded. */
@@ -21,6 +25,7 @@ public final class Machine {
     public static Map<String, String> survey() {
         Map<String, String> survey = new LinkedHashMap<>();
         survey.put("Java", System.getProperty("java.vm.name") + " " + Runtime.version());
+        survey.put("Compiler", compiler());
         survey.put("System", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
         survey.put("Memory", String.format(Locale.ROOT, "%,d MB", Capacity.memoryBytes() >> 20));
         List<Backend> backends = Backends.all();
@@ -29,8 +34,50 @@ public final class Machine {
         return survey;
     }
 
+    /** Where downloads go, and whether any are made. */
+    public static Map<String, String> hubSurvey() {
+        String cache = variable("HF_HUB_CACHE")
+                .or(() -> variable("HUGGINGFACE_HUB_CACHE"))
+                .or(() -> variable("HF_HOME").map(home -> home + "/hub"))
+                .orElse(variable("XDG_CACHE_HOME").orElse("~/.cache") + "/huggingface/hub");
+        if (cache.equals("~") || cache.startsWith("~/")) {
+            cache = variable("HOME").orElse(System.getProperty("user.home")) + cache.substring(1);
+        }
+        boolean offline = Set.of("1", "on", "yes", "true")
+                .contains(variable("HF_HUB_OFFLINE").orElse("").toLowerCase(Locale.ROOT));
+        Map<String, String> survey = new LinkedHashMap<>();
+        survey.put("Hub cache", Path.of(cache).toAbsolutePath().toString());
+        survey.put("Offline", offline ? "yes: HF_HUB_OFFLINE is set, so only cached models load" : "no");
+        return survey;
+    }
+
     /** Downloads a model's newest revision, and says where it is. */
     public static Path pull(String model, DownloadListener listener) {
         return Failures.translate(() -> Hub.fromEnvironment().pull(model, listener::progress));
+    }
+
+    private static Optional<String> variable(String name) {
+        return Optional.ofNullable(System.getenv(name)).map(String::strip).filter(value -> !value.isEmpty());
+    }
+
+    private static String compiler() {
+        String effect = ": generated kernels keep their speed, but the Vector API and all Java code are slow";
+        if (ManagementFactory.getCompilationMXBean() == null) {
+            return "none, because of -Xint" + effect;
+        }
+        try {
+            HotSpotDiagnosticMXBean hotSpot = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+            String level = hotSpot.getVMOption("TieredStopAtLevel").getValue();
+            if (!level.equals("4")
+                    && hotSpot.getVMOption("TieredCompilation").getValue().equals("true")) {
+                return "not optimising, because of -XX:TieredStopAtLevel=" + level + effect;
+            }
+            boolean quickOnly =
+                    hotSpot.getVMOption("CompilationMode").getValue().equals("quick-only")
+                            || System.getProperty("java.vm.info", "").contains("emulated-client");
+            return quickOnly ? "not optimising, because only the quick compiler is on" + effect : "optimising";
+        } catch (IllegalArgumentException notHotSpot) {
+            return "unknown";
+        }
     }
 }

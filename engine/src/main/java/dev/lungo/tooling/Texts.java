@@ -9,10 +9,7 @@ import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Need;
 import dev.lungo.text.Json;
 import dev.lungo.text.chat.Chat;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 
 /** A model's tokenizer and template, without its weights. */
 public final class Texts {
@@ -35,32 +32,34 @@ public final class Texts {
         return text.encode(input, addSpecialTokens);
     }
 
-    /** Exactly what the template gives for a JSON file of {@code messages}, {@code tools} and {@code chat_template_kwargs}. */
-    public String render(Path chatFile) {
+    /**
+     * Exactly what the template gives for a JSON object of {@code messages}, {@code tools} and {@code chat_template_kwargs}.
+     *
+     * @param source names the JSON in errors
+     */
+    public String render(byte[] json, String source) {
         return Failures.translate(
-                () -> text.template().render(Chat.fromJson(json(chatFile))).text());
+                () -> text.template().render(chat(json, source)).text());
     }
 
     /** The ids that the model would be given to answer that chat: what its messages spell stays ordinary text. */
-    public int[] tokenizeChat(Path chatFile) {
+    public int[] tokenizeChat(byte[] json, String source) {
         return Failures.translate(
-                () -> text.tokenizer().encode(text.template().renderForGeneration(Chat.fromJson(json(chatFile)))));
+                () -> text.tokenizer().encode(text.template().renderForGeneration(chat(json, source))));
     }
 
     /** Reads a JSON list of token ids. */
-    public static int[] readIds(Path file) {
-        if (Failures.translate(() -> json(file)) instanceof List<?> ids
-                && ids.stream().allMatch(id -> id instanceof Long number && number == number.intValue())) {
-            return ids.stream().mapToInt(id -> ((Long) id).intValue()).toArray();
-        }
-        throw new LungoException(file + " should hold a JSON list of token ids, such as [1, 504, 28].");
+    public static int[] parseIds(byte[] json, String source) {
+        return Failures.translate(() -> {
+            if (Json.parse(json, source) instanceof List<?> ids
+                    && ids.stream().allMatch(id -> id instanceof Long number && number == number.intValue())) {
+                return ids.stream().mapToInt(id -> ((Long) id).intValue()).toArray();
+            }
+            throw new LungoException(source + " should hold a JSON list of token ids, such as [1, 504, 28].");
+        });
     }
 
-    private static Object json(Path file) {
-        try {
-            return Objects.requireNonNullElse(Json.read(file), "null");
-        } catch (IOException e) {
-            throw new LungoException("Cannot read %s: %s".formatted(file, e), e);
-        }
+    private static Chat chat(byte[] json, String source) {
+        return Chat.fromJson(Json.parse(json, source));
     }
 }

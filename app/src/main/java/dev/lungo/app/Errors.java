@@ -1,0 +1,83 @@
+package dev.lungo.app;
+
+import dev.lungo.LungoException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.Set;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Puts failures into words. */
+final class Errors {
+    private static final Set<String> RESERVED_FLAGS =
+            Set.of("--schema", "--cp", "--cp-mode", "--tp", "--check", "--timeout", "--profile");
+    private static final int MAX_CAUSES = 16;
+
+    private Errors() {}
+
+    static String notInThisVersion(String feature) {
+        return "This version of Lungo does not have " + feature + ".";
+    }
+
+    static String describe(Throwable failure) {
+        Throwable cause = failure;
+        for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError) {
+                return outOfMemory(String.valueOf(cause.getMessage()));
+            }
+        }
+        return failure instanceof LungoException || failure instanceof UsageException
+                ? String.valueOf(failure.getMessage())
+                : "Unexpected failure: " + failure + ". Add --verbose to see where it happened.";
+    }
+
+    private static String outOfMemory(String detail) {
+        if (detail.contains("heap") || detail.contains("GC overhead")) {
+            return "The Java heap of %s is full. Allow more, such as with LUNGO_JAVA_OPTS=-Xmx4g."
+                    .formatted(Figures.size(Runtime.getRuntime().maxMemory()));
+        }
+        return "Out of memory (%s). Use a smaller model or --context, or raise the limit in LUNGO_JAVA_OPTS."
+                .formatted(detail);
+    }
+
+    static String describeUsage(ParameterException failure) {
+        String command = failure.getCommandLine().getCommandSpec().qualifiedName();
+        String remedy = "See " + command + " --help.";
+        if (failure instanceof UnmatchedArgumentException unmatched) {
+            for (String argument : unmatched.getUnmatched()) {
+                String flag = argument.split("=", 2)[0];
+                if (RESERVED_FLAGS.contains(flag)) {
+                    return notInThisVersion(flag);
+                }
+            }
+            if (command.endsWith(" run")) {
+                remedy += unmatched.isUnknownOption()
+                        ? " A prompt that starts with a dash goes after --."
+                        : " A prompt of several words needs quotes.";
+            }
+        }
+        return failure.getMessage() + ". " + remedy;
+    }
+
+    /** @param attempt such as "read notes.txt" */
+    static LungoException cannot(String attempt, IOException failure) {
+        String reason = switch (failure) {
+            case NoSuchFileException _ -> "no such file or folder";
+            case AccessDeniedException _ -> "permission denied";
+            case FileSystemException e when e.getReason() != null -> e.getReason();
+            default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        };
+        return new LungoException("Cannot %s: %s.".formatted(attempt, reason), failure);
+    }
+
+    static String stackTrace(Throwable failure) {
+        StringWriter trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        return trace.toString().stripTrailing();
+    }
+}

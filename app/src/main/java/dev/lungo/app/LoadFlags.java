@@ -1,0 +1,121 @@
+package dev.lungo.app;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags of every command that loads a model. */
+final class LoadFlags {
+    @Option(
+            names = {"-t", "--threads"},
+            paramLabel = "N",
+            order = 50,
+            description = "Threads to compute on (default: one for each usable core).")
+    @Nullable
+    Integer threads;
+
+    @Option(
+            names = {"-c", "--context", "--ctx-size"},
+            paramLabel = "N",
+            order = 51,
+            description = "Most tokens in a prompt and its reply (default: the model's limit, or what fits in memory).")
+    @Nullable
+    Integer context;
+
+    @Option(
+            names = {"-ub", "--step-tokens"},
+            paramLabel = "N",
+            order = 52,
+            description = "Most tokens in one step (default: 512).")
+    @Nullable
+    Integer stepTokens;
+
+    @Option(names = "--device", paramLabel = "NAME", order = 53, description = "Where the model runs: cpu.")
+    String device = "cpu";
+
+    @Option(
+            names = "--isa",
+            paramLabel = "NAME",
+            order = 54,
+            description = "Kernels: avx512, avx512-base, avx2, vector or scalar (default: the fastest).")
+    @Nullable
+    String isa;
+
+    @Option(
+            names = "--quantize",
+            paramLabel = "TYPE",
+            order = 55,
+            description = "Quantise float weights while loading: q8_0 or q4_0.")
+    @Nullable
+    String quantize;
+
+    @Option(
+            names = "--kv-type",
+            paramLabel = "TYPE",
+            order = 56,
+            description = "Type of cached keys and values: f16 (default) or f32.")
+    @Nullable
+    String kvType;
+
+    @Option(
+            names = {"--chat-template", "--chat-template-file"},
+            paramLabel = "FILE",
+            order = 57,
+            description = "A Jinja template, in place of the model's own.")
+    @Nullable
+    String chatTemplate;
+
+    LoadOptions options(Console console) {
+        if ("q8_0".equalsIgnoreCase(kvType)) {
+            throw new UsageException(Errors.notInThisVersion("--kv-type q8_0") + " Use f16 or f32.");
+        }
+        LoadOptions.Builder builder = resources(console);
+        try {
+            if (isa != null) {
+                builder.isa(isa);
+            }
+            if (quantize != null) {
+                builder.quantize(quantize);
+            }
+            if (kvType != null) {
+                builder.kvType(kvType);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(e);
+        }
+        if (chatTemplate != null) {
+            builder.chatTemplate(InputFile.read(chatTemplate, console).text());
+        }
+        return builder.build();
+    }
+
+    /** Without the flags that change a model's results. */
+    LoadOptions referenceOptions(Console console) {
+        return resources(console).build();
+    }
+
+    private LoadOptions.Builder resources(Console console) {
+        if (device.equalsIgnoreCase("cuda")) {
+            throw new LungoException(Errors.notInThisVersion("--device cuda") + " Use --device cpu.");
+        }
+        if (!device.equalsIgnoreCase("cpu")) {
+            throw new UsageException("device must be cpu, not '%s'.".formatted(device));
+        }
+        LoadOptions.Builder builder = LoadOptions.builder().device(device).downloadListener(console.downloads());
+        try {
+            if (threads != null) {
+                builder.threads(threads);
+            }
+            if (context != null) {
+                builder.context(context);
+            }
+            if (stepTokens != null) {
+                builder.stepTokens(stepTokens);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(e);
+        }
+        return builder;
+    }
+}
