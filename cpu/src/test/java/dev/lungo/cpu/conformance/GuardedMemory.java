@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import dev.lungo.cpu.interpreter.AddressSpace;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.RowFormat;
 import java.lang.foreign.Arena;
@@ -29,12 +30,21 @@ final class GuardedMemory implements SegmentAllocator, AutoCloseable {
 
     private record Input(String name, MemorySegment buffer, MemorySegment original) {}
 
+    /** Where interpreted code may go: the buffers, to the byte. */
+    final AddressSpace allowed = new AddressSpace();
+
     private final List<Guarded> buffers = new ArrayList<>();
     private final List<Input> inputs = new ArrayList<>();
     private Arena arena = Arena.ofConfined();
 
     /** Memory that kernels may read and write, full of NaN. */
     MemorySegment buffer(String name, long bytes) {
+        MemorySegment buffer = guarded(name, bytes);
+        allowed.allowWrite(buffer);
+        return buffer;
+    }
+
+    private MemorySegment guarded(String name, long bytes) {
         MemorySegment whole = arena.allocate(bytes + 2 * GUARD_BYTES, 64).fill(POISON);
         buffers.add(new Guarded(name, whole));
         // Without the arena's scope, so that a pool's threads may use it.
@@ -44,12 +54,15 @@ final class GuardedMemory implements SegmentAllocator, AutoCloseable {
     /** Zeroed, as a matrix expects it. */
     @Override
     public MemorySegment allocate(long byteSize, long byteAlignment) {
-        return buffer("weights", byteSize).fill((byte) 0);
+        MemorySegment weights = guarded("weights", byteSize).fill((byte) 0);
+        allowed.allowRead(weights);
+        return weights;
     }
 
     /** The address of memory that kernels may only read, which is NaN wherever {@code writer} leaves it alone. */
     long input(String name, long bytes, Consumer<MemorySegment> writer) {
-        MemorySegment buffer = buffer(name, bytes);
+        MemorySegment buffer = guarded(name, bytes);
+        allowed.allowRead(buffer);
         writer.accept(buffer);
         inputs.add(new Input(name, buffer, MemorySegment.ofArray(buffer.toArray(JAVA_BYTE))));
         return buffer.address();
@@ -105,6 +118,7 @@ final class GuardedMemory implements SegmentAllocator, AutoCloseable {
 
     @Override
     public void close() {
+        buffers.forEach(buffer -> allowed.revoke(buffer.whole()));
         buffers.clear();
         inputs.clear();
         arena.close();

@@ -24,7 +24,9 @@ final class ProductCase {
         /** Every byte 127, 127 with either sign, or -127, by token: the sums that come closest to saturating. */
         SATURATED,
         /** Blocks that are zero, too small to quantise, tiny, or have one outlier. */
-        UNEVEN
+        UNEVEN,
+        /** Random, but for one input of the second token. */
+        ONE_NAN
     }
 
     enum Start {
@@ -131,6 +133,7 @@ final class ProductCase {
     private float[] inputs(int token) {
         return Floats.of(spec.columns(), i -> switch (spec.inputs()) {
             case RANDOM -> random.nextGaussian();
+            case ONE_NAN -> token == 1 && i == 40 ? Double.NaN : random.nextGaussian();
             case SATURATED -> token % 3 == 0 || (token % 3 == 1 && random.nextBoolean()) ? 127 : -127;
             case UNEVEN ->
                 random.nextGaussian()

@@ -15,8 +15,12 @@ import dev.lungo.graph.weights.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -59,7 +63,7 @@ class ProductTest {
     void matchesTheReferenceAtExtremeValues(Subject subject) {
         forEachType(subject, (rig, type) -> {
             for (Fill fill : Fill.values()) {
-                for (Inputs inputs : Inputs.values()) {
+                for (Inputs inputs : EnumSet.complementOf(EnumSet.of(Inputs.ONE_NAN))) {
                     for (int tokens : new int[] {4, 17}) {
                         matchesReference(rig, new Spec(type, 13, columns(type, 77), tokens, fill, inputs, Start.ZERO));
                     }
@@ -146,6 +150,39 @@ class ProductTest {
                         Floats.assertClose("row " + row, output.toArray(JAVA_FLOAT), i -> decoded[start + i], _ -> 0);
                     }
                 });
+            }
+        });
+    }
+
+    @Test
+    void quantisedProductsHaveTheSameBitsOnEveryTarget() {
+        Map<Spec, float[][]> firstSeen = new HashMap<>();
+        for (Subject subject : Subject.values()) {
+            if (!subject.isGenerated() || subject.needsAnotherCpu()) {
+                continue;
+            }
+            forEachType(subject, (rig, type) -> {
+                for (Fill fill : type.isQuantized() ? Fill.values() : new Fill[0]) {
+                    Inputs inputs = Inputs.values()[fill.ordinal() % 3];
+                    Spec spec = new Spec(
+                            type, 35, columns(type, 301), fill == Fill.RANDOM ? 17 : 3, fill, inputs, Start.BIAS);
+                    rig.check(spec, random -> {
+                        ProductCase test = new ProductCase(spec, rig, random);
+                        float[][] actual = test.run(test.load(rig.kernels.matrix(test.weight, rig.memory)));
+                        assertSameRows(
+                                "against the first target", actual, firstSeen.computeIfAbsent(spec, _ -> actual), 0);
+                    });
+                }
+            });
+        }
+    }
+
+    @EachSubject
+    void aNanInputSpoilsItsOwnTokenAndNoOther(Subject subject) {
+        forEachType(subject, (rig, type) -> {
+            for (int tokens : new int[] {4, 17}) {
+                matchesReference(
+                        rig, new Spec(type, 13, columns(type, 77), tokens, Fill.RANDOM, Inputs.ONE_NAN, Start.BIAS));
             }
         });
     }

@@ -1,7 +1,11 @@
 package dev.lungo.cpu.conformance;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.reference.ReferenceKernels;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.Completion;
@@ -10,6 +14,7 @@ import dev.lungo.runtime.executor.RunOptions;
 import dev.lungo.runtime.executor.Thunk;
 import dev.lungo.runtime.executor.ThunkExecutor;
 import dev.lungo.runtime.executor.WorkerPool;
+import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +49,22 @@ final class Rig implements AutoCloseable {
         } finally {
             memory.reset();
         }
+    }
+
+    /** A row-wise op between buffers without any padding. */
+    float[] row(Kernels with, Op.RowWise op, float[] first, float[] second) {
+        MemorySegment output = memory.buffer("output", 4L * first.length);
+        with.rowWise(op, first.length)
+                .run(output.address(), memory.input("first", first), memory.input("second", second));
+        return output.toArray(JAVA_FLOAT);
+    }
+
+    /** The row's whole blocks, and nothing after them. */
+    MemorySegment encode(Kernels with, RowFormat format, float[] row) {
+        MemorySegment output =
+                memory.buffer("encoded", (long) Math.ceilDiv(row.length, RowFormat.BLOCK) * format.blockBytes());
+        with.encoder(format, row.length).run(output.address(), memory.input("floats", row), 0);
+        return output;
     }
 
     /** Runs the body as the only thunk of an executor. */
