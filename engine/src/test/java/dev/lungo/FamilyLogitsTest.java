@@ -1,0 +1,113 @@
+package dev.lungo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lungo.cpu.Isa;
+import dev.lungo.engine.Diagnostics;
+import dev.lungo.engine.LoadedModel;
+import dev.lungo.testing.Fixtures;
+import dev.lungo.testing.Logits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Every family's tiny model against the logits that {@code transformers} gives. */
+class FamilyLogitsTest {
+    static Stream<String> isas() {
+        return Stream.of(Isa.values()).filter(isa -> isa.obstacle() == null).map(Isa::label);
+    }
+
+    static Stream<Arguments> models() throws IOException {
+        try (Stream<Path> folders = Files.list(Fixtures.path("models"))) {
+            List<String> names = folders.map(folder -> "models/" + folder.getFileName())
+                    .filter(name -> !name.endsWith("mixed-types"))
+                    .sorted()
+                    .toList();
+            assertThat(names).contains("models/llama", "models/mistral", "models/qwen2", "models/qwen3", "models/gpt2");
+            return names.stream()
+                    .flatMap(name -> isas().flatMap(isa ->
+                            Stream.of(Arguments.of(name, "", isa), Arguments.of(name, "/model.gguf", isa))));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("models")
+    void logitsMatchTheReferenceAtEveryPosition(String name, String file, String isa) throws IOException {
+        float[][] actual =
+                logits(name + file, name, LoadOptions.builder().isa(isa).kvType("f32"));
+        assertThat(Logits.meanKl(Fixtures.matrix(name + "/logits.npy"), actual)).isLessThan(1e-5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("isas")
+    void aFileThatMixesEveryWeightTypeMatchesItsDequantisedWeights(String isa) throws IOException {
+        float[][] actual = logits(
+                "models/mixed-types/model.gguf",
+                "models/mixed-types",
+                LoadOptions.builder().isa(isa));
+        assertThat(Logits.meanKl(Fixtures.matrix("models/mixed-types/logits.npy"), actual))
+                .isLessThan(6e-3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "loading/split/model-00001-of-00003.gguf, models/llama-tied/model.gguf",
+        "loading/duplicate-head/model.gguf, models/llama-tied/model.gguf",
+        "loading/duplicate-head, models/llama-tied",
+        "loading/sharded, models/llama-tied"
+    })
+    void theWayWeightsAreStoredDoesNotChangeTheLogits(String variant, String plain) {
+        assertThat(logits(variant, "models/llama-tied", LoadOptions.builder()))
+                .isDeepEqualTo(logits(plain, "models/llama-tied", LoadOptions.builder()));
+    }
+
+    @Test
+    void anUntiedModelWithoutAHeadIsRefusedByName() {
+        assertThatThrownBy(() -> Lungo.load(Fixtures.path("loading/untied-without-head")))
+                .isInstanceOf(LungoException.class)
+                .hasMessageContaining("lm_head.weight");
+    }
+
+    @Test
+    void quantisingAtLoadCostsMoreAccuracyTheFewerBitsItKeeps() throws IOException {
+        float[][] reference = Fixtures.matrix("models/llama/logits.npy");
+        double eightBits = Logits.meanKl(
+                reference,
+                logits("models/llama", "models/llama", LoadOptions.builder().quantize("q8_0")));
+        double fourBits = Logits.meanKl(
+                reference,
+                logits("models/llama", "models/llama", LoadOptions.builder().quantize("q4_0")));
+        assertThat(eightBits).isBetween(1e-6, 6e-3);
+        assertThat(fourBits).isGreaterThan(10 * eightBits);
+    }
+
+    @Test
+    void logProbabilitiesAreThoseOfTheReference() throws IOException {
+        int[] tokens = Fixtures.tokens("models/qwen3");
+        float[][] reference = Fixtures.matrix("models/qwen3/logits.npy");
+        double[] expected = IntStream.range(1, tokens.length)
+                .mapToDouble(i -> Logits.logSoftmax(reference[i - 1])[tokens[i]])
+                .toArray();
+        try (Model model = Lungo.load(
+                Fixtures.path("models/qwen3"),
+                LoadOptions.builder().kvType("f32").build())) {
+            assertThat(model.logProbabilities(tokens))
+                    .containsExactly(expected, org.assertj.core.data.Offset.offset(1e-3));
+        }
+    }
+
+    private static float[][] logits(String model, String tokensOf, LoadOptions.Builder options) {
+        try (LoadedModel loaded = Fixtures.load(model, options, Diagnostics.NONE)) {
+            return Logits.of(loaded, Fixtures.tokens(tokensOf));
+        }
+    }
+}
