@@ -1,5 +1,6 @@
 package dev.lungo.cpu.interpreter;
 
+import com.github.icedland.iced.x86.EncodingKind;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.MemorySize;
 import com.github.icedland.iced.x86.Mnemonic;
@@ -91,6 +92,8 @@ final class VectorStep implements Step {
                 && instruction.getOpCount() == 1 + operation.sources() + (operation.immediate() ? 1 : 0)
                 && instruction.getRoundingControl() == RoundingControl.NONE
                 && !instruction.getSuppressAllExceptions()
+                && (instruction.getMnemonic() != Mnemonic.VCVTNEPS2BF16
+                        || instruction.getEncoding() == EncodingKind.EVEX)
                 && (!instruction.getBroadcast() || MemorySize.getSize(instruction.getMemorySize()) == 4)
                 && (instruction.getMnemonic() != Mnemonic.VMOVSS || instruction.getOp0Kind() == OpKind.MEMORY)
                 && (instruction.getMnemonic() != Mnemonic.VCVTPS2PH || instruction.getImmediate8() == 0);
