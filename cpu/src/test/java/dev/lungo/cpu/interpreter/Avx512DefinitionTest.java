@@ -144,12 +144,12 @@ class Avx512DefinitionTest {
         assertThat(result(7, LOW, HIGH, mask(3).andThen(load))).startsWith(114, 115, 0);
         assertThat(result(7, LOW, HIGH, mask(0).andThen(asm -> asm.vpaddd(zmm0.k1(), zmm1, dword_bcst(rdi, 192)))))
                 .containsOnly(7);
-        assertThat(result(7, LOW, HIGH, mask(15).andThen(asm -> asm.vcvtph2ps(zmm0.k1(), lastTwoLanes))))
-                .startsWith(Float.floatToRawIntBits(114 * 0x1p-24f), 0, Float.floatToRawIntBits(115 * 0x1p-24f), 0, 7);
+        assertThat(result(7, LOW, HIGH, mask(0xFF).andThen(asm -> asm.vpabsb(zmm0.k1(), lastTwoLanes))))
+                .startsWith(114, 115, 7);
 
         List<Consumer<CodeAssembler>> strays = List.of(
                 mask(7).andThen(load),
-                mask(31).andThen(asm -> asm.vcvtph2ps(zmm0.k1(), lastTwoLanes)),
+                mask(0x1FF).andThen(asm -> asm.vpabsb(zmm0.k1(), lastTwoLanes)),
                 mask(4).andThen(asm -> asm.vmovups(lastTwoLanes.k1(), zmm0)),
                 // These read all of their memory whatever the mask.
                 mask(1).andThen(asm -> asm.vpermd(zmm0.k1(), zmm1, lastTwoLanes)),

@@ -34,7 +34,9 @@ final class VectorSemantics {
 
             case VCVTDQ2PS -> unary(4, (v, i) -> Float.floatToRawIntBits((float) v.a[i]));
             case VCVTPS2DQ -> unary(4, (v, i) -> FloatBits.toInteger(v.a[i]));
-            case VCVTPH2PS -> unary(4, (v, i) -> FloatBits.fromHalf(element(v.a, 2, i)));
+            // Stricter than it may need to be: Bochs reads all of a masked source here.
+            case VCVTPH2PS ->
+                unary(4, (v, i) -> FloatBits.fromHalf(element(v.a, 2, i))).readingMaskedMemory();
             case VCVTPS2PH -> narrowing(2, (v, i) -> FloatBits.toHalf(v.a[i])).withImmediate();
             case VCVTNEPS2BF16 -> narrowing(2, (v, i) -> FloatBits.toBfloat(v.a[i]));
             case VPMOVSDB -> narrowing(1, (v, i) -> saturated(v.a[i], 1));
