@@ -68,7 +68,7 @@ class EncoderTest {
     }
 
     @ParameterizedTest
-    @EnumSource(value = Subject.class, mode = EnumSource.Mode.EXCLUDE, names = "VECTOR")
+    @EnumSource(Subject.class)
     void aNanOrAnInfinityIsNeverLostAndSpoilsOnlyItsBlock(Subject subject) {
         float[] spoilers = {Float.NaN, Float.intBitsToFloat(-1), Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY};
         try (Rig rig = new Rig(subject)) {
