@@ -48,7 +48,7 @@ public final class Capacity {
         if (contextPages > spareBytes / pageBytes) {
             throw new LungoException(
                     "A context of %,d tokens needs %,d MB, but the weights leave only %,d MB of memory. Ask for a shorter one."
-                            .formatted(context, contextPages * pageBytes >> 20, spareBytes >> 20));
+                            .formatted(context, (contextPages * pageBytes) >> 20, spareBytes >> 20));
         }
         int pages = (int) Math.clamp(affordablePages, contextPages, contextPages * sequences);
         return new StepLimits(options.stepTokens(), SEQUENCES, context, pages);

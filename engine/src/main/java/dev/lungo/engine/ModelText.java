@@ -8,8 +8,6 @@ import dev.lungo.models.SamplingDefaults;
 import dev.lungo.text.chat.Chat;
 import dev.lungo.text.chat.ChatTemplate;
 import dev.lungo.text.tokenizer.Tokenizer;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +38,13 @@ public final class ModelText {
 
     /** The template alone decides whether a prompt starts with BOS. */
     public int[] chatPrompt(List<Message> messages) {
-        List<Map<String, @Nullable Object>> turns = new ArrayList<>();
-        messages.forEach(message -> turns.add(turn(message)));
-        return Failures.translate(
-                () -> tokenizer.encode(template().renderForGeneration(new Chat(turns, null, new HashMap<>(), true))));
+        return jsonChatPrompt(
+                Map.of("messages", messages.stream().map(ModelText::turn).toList()));
+    }
+
+    /** The same for a chat as JSON gives it. */
+    public int[] jsonChatPrompt(Object chat) {
+        return Failures.translate(() -> tokenizer.encode(template().renderForGeneration(Chat.fromJson(chat))));
     }
 
     public ChatTemplate template() {
@@ -59,7 +60,7 @@ public final class ModelText {
         return parsed;
     }
 
-    public Tokenizer tokenizer() {
+    Tokenizer tokenizer() {
         return tokenizer;
     }
 
@@ -72,8 +73,8 @@ public final class ModelText {
     }
 
     /** Ordered, because some templates print a message as JSON. */
-    private static Map<String, @Nullable Object> turn(Message message) {
-        Map<String, @Nullable Object> turn = new LinkedHashMap<>();
+    private static Map<String, String> turn(Message message) {
+        Map<String, String> turn = new LinkedHashMap<>();
         turn.put("role", message.role());
         turn.put("content", message.text());
         return turn;

@@ -52,7 +52,7 @@ final class CodeUnpacker {
             gather(to, fields, EACH_BYTE, unit, vector);
         }
         if (raisesCodes()) {
-            asm.emit(VPXOR, to, to, asm.splat(0x80 * EACH_BYTE));
+            asm.emit(VPXOR, to, to, asm.splat(0x80808080));
         }
     }
 

@@ -58,7 +58,8 @@ final class PanelPacker {
 
     /** Bits 0, 4, ... 28 as one byte. Integer.compress is slow until the JIT compiles it, and on older AMD cores. */
     private static int everyFourth(int bits) {
-        int pairs = (bits & 0x11111111 | (bits & 0x11111111) >>> 3) & 0x03030303;
+        int single = bits & 0x11111111;
+        int pairs = (single | single >>> 3) & 0x03030303;
         int nibbles = (pairs | pairs >>> 6) & 0x000f000f;
         return (nibbles | nibbles >>> 12) & 0xff;
     }

@@ -90,7 +90,7 @@ final class PanelProduct implements Product {
         }
         int rest = tokens % height;
         if (rest > 0) {
-            long done = tokens - rest;
+            long done = (long) tokens - rest;
             tile(rest)
                     .run(
                             weights,
