@@ -38,13 +38,12 @@ public final class ModelText {
 
     /** The template alone decides whether a prompt starts with BOS. */
     public int[] chatPrompt(List<Message> messages) {
-        return jsonChatPrompt(
-                Map.of("messages", messages.stream().map(ModelText::turn).toList()));
+        Object json = Map.of("messages", messages.stream().map(ModelText::turn).toList());
+        return chatPrompt(Failures.translate(() -> Chat.fromJson(json)));
     }
 
-    /** The same for a chat as JSON gives it. */
-    public int[] jsonChatPrompt(Object chat) {
-        return Failures.translate(() -> tokenizer.encode(template().renderForGeneration(Chat.fromJson(chat))));
+    public int[] chatPrompt(Chat chat) {
+        return Failures.translate(() -> tokenizer.encode(template().renderForGeneration(chat)));
     }
 
     public ChatTemplate template() {

@@ -44,8 +44,7 @@ public final class Texts {
 
     /** The ids that the model would be given to answer that chat: what its messages spell stays ordinary text. */
     public int[] tokenizeChat(byte[] json, String source) {
-        return Failures.translate(
-                () -> text.tokenizer().encode(text.template().renderForGeneration(chat(json, source))));
+        return Failures.translate(() -> text.chatPrompt(chat(json, source)));
     }
 
     /** Reads a JSON list of token ids. */

@@ -68,7 +68,7 @@ final class Runs {
     }
 
     /**
-     * Replaces each x with e^(x - shift), as 2^n * e^r with r within half of ln 2. For exponents up to 88; exactly 0
+     * Replaces each x with e^(x - shift), as 2^n * e^r with r within half of ln 2. For exponents up to 89; exactly 0
      * from -88 down. A NaN stays one.
      */
     static void exponentiate(long floats, int count, float shift) {

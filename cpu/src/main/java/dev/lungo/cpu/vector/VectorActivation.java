@@ -39,7 +39,9 @@ record VectorActivation(Activation activation, boolean gated, int width) impleme
         float cubic = (float) -activation.cubic();
         for (int i = 0; i < count; i += LANES) {
             FloatVector x = fromMemorySegment(FLOATS, ALL, inputs + 4L * i, ORDER);
-            x.mul(cubic).mul(x).add(linear).mul(x).min(88f).intoMemorySegment(ALL, exponents + 4L * i, ORDER);
+            // Clamped first, so that a zero cubic term never multiplies an infinity.
+            FloatVector near = x.max(-100f).min(100f);
+            near.mul(cubic).mul(near).add(linear).mul(near).min(89f).intoMemorySegment(ALL, exponents + 4L * i, ORDER);
         }
     }
 
