@@ -9,7 +9,12 @@ import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Need;
 import dev.lungo.text.Json;
 import dev.lungo.text.chat.Chat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** A model's tokenizer and template, without its weights. */
 public final class Texts {
@@ -48,14 +53,34 @@ public final class Texts {
     }
 
     /** Reads a JSON list of token ids. */
+    public static int[] readIds(Path file) {
+        try {
+            return parseIds(Files.readAllBytes(file), file.toString());
+        } catch (IOException e) {
+            throw new LungoException("Cannot read %s: %s".formatted(file, e), e);
+        }
+    }
+
     public static int[] parseIds(byte[] json, String source) {
-        return Failures.translate(() -> {
-            if (Json.parse(json, source) instanceof List<?> ids
-                    && ids.stream().allMatch(id -> id instanceof Long number && number == number.intValue())) {
-                return ids.stream().mapToInt(id -> ((Long) id).intValue()).toArray();
+        String expected = source + " should hold a JSON list of token ids, such as [1, 504, 28]";
+        if (!(Failures.translate(() -> Objects.requireNonNullElse(Json.parse(json, source), "null"))
+                instanceof List<?> items)) {
+            throw new LungoException(expected + ".");
+        }
+        int[] ids = new int[items.size()];
+        for (int i = 0; i < ids.length; i++) {
+            Object item = items.get(i);
+            if (!(item instanceof Long id) || id != id.intValue()) {
+                String found = switch (item) {
+                    case String _ -> "text in quotes";
+                    case List<?> _, Map<?, ?> _ -> "a list or an object";
+                    case null, default -> String.valueOf(item);
+                };
+                throw new LungoException("%s, but item %d is %s.".formatted(expected, i, found));
             }
-            throw new LungoException(source + " should hold a JSON list of token ids, such as [1, 504, 28].");
-        });
+            ids[i] = id.intValue();
+        }
+        return ids;
     }
 
     private static Chat chat(byte[] json, String source) {
