@@ -48,8 +48,7 @@ public final class PlainLoggerFinder extends System.LoggerFinder {
         }
 
         @Override
-        public void log(
-                Level level, @Nullable ResourceBundle bundle, @Nullable String format, Object... values) {
+        public void log(Level level, @Nullable ResourceBundle bundle, @Nullable String format, Object... values) {
             if (isLoggable(level)) {
                 boolean plain = format == null || values == null || values.length == 0;
                 log(level, bundle, plain ? format : MessageFormat.format(format, values), (Throwable) null);

@@ -1,0 +1,93 @@
+package dev.lungo.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UsageTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -v | Name a command
+            fly | 'fly' is not a command
+            run | MODEL
+            run MODEL two words | needs quotes
+            run MODEL -dash | after --
+            run MODEL hi --temp warm | --temperature
+            run MODEL hi --temp NaN | temperature must be
+            run MODEL hi --top-p 1.5 | top-p must be
+            run MODEL hi -n 0 | max-tokens must be
+            run MODEL hi -t 0 | threads must be
+            run MODEL hi --isa neon | avx2
+            run MODEL hi --device tpu | must be cpu
+            run MODEL hi --quantize q3 | q8_0, q4_0
+            run MODEL hi --raw --system x | --system
+            run MODEL hi -f x | not both
+            run MODEL | standard input is empty
+            score MODEL | --tokens
+            score MODEL -f a --tokens b | either
+            tokenize MODEL | --chat
+            tokenize MODEL -f a --render | needs --chat
+            bench MODEL -p 0 -n 0 | both tests
+            bench MODEL -r 0 | -r must be
+            bench MODEL --depth -1 | --depth must be
+            run MODEL hi --schema s.json | does not have --schema
+            run MODEL --cp 2 | does not have --cp.
+            run MODEL --cp-mode=ring | does not have --cp-mode
+            score --tp 2 MODEL | does not have --tp
+            bench MODEL --check step | does not have --check
+            bench MODEL --timeout 5 | does not have --timeout
+            bench MODEL --profile p.json | does not have --profile
+            bench MODEL --kv-type q8_0 | does not have --kv-type q8_0
+            embed MODEL | does not have the command embed
+            serve MODEL --port 1 | does not have the command serve
+            plans | does not have the command plans
+            trace summary x | does not have the command trace
+            collectives check | does not have the command collectives
+            """, quoteCharacter = '"')
+    void wrongUsageIsOneLineAndExitCodeTwo(String commandLine, String words) {
+        Cli.lungo(Cli.words(commandLine)).assertFails(2, words);
+    }
+
+    @Test
+    void aMissingDeviceOrFileIsAFailure() {
+        Cli.lungo(Cli.words("run MODEL hi --device cuda")).assertFails(1, "does not have --device cuda");
+        Cli.lungo("run", Cli.MODELS.resolve("absent.gguf"), "hi").assertFails(1, "absent.gguf");
+        Cli.lungo(Cli.words("score MODEL -f absent.txt")).assertFails(1, "absent.txt", "no such file");
+        Cli.lungo("score", Cli.LLAMA, "-f", Cli.MODELS).assertFails(1, "Cannot read " + Cli.MODELS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--verbose score MODEL -f absent", "score MODEL -f absent --verbose"})
+    void verboseAddsTheStackTrace(String commandLine) {
+        assertThat(Cli.lungo(Cli.words(commandLine)).err())
+                .startsWith("lungo: Cannot read")
+                .contains("\tat ");
+    }
+
+    @Test
+    void helpShowsOnlyWhatExists() {
+        assertThat(Cli.lungo("--help").result())
+                .contains("run", "score", "tokenize", "bench", "pull", "inspect", "doctor")
+                .doesNotContain("serve", "embed");
+        assertThat(Cli.lungo("run", "--help").result()).contains("--min-p").doesNotContain("--schema", "--tp", "cuda");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"run", "score", "tokenize", "bench", "pull", "inspect", "doctor"})
+    void theDocsNameEveryFlag(String command) throws IOException {
+        String[] flags = Pattern.compile("--[a-z-]+")
+                .matcher(Cli.lungo(command, "--help").result())
+                .results()
+                .map(flag -> "`" + flag.group())
+                .toArray(String[]::new);
+        assertThat(Files.readString(Path.of(System.getProperty("lungo.root"), "docs", "cli.md")))
+                .contains(flags);
+    }
+}
