@@ -58,12 +58,15 @@ public final class Main {
         } catch (ParameterException e) {
             console.error(Errors.describeUsage(e));
             return 2;
+        } catch (UsageException e) {
+            console.error(Errors.describe(e));
+            return 2;
         } catch (RuntimeException | Error e) {
             console.error(Errors.describe(e));
             if (main.verbose) {
                 console.note(Errors.stackTrace(e));
             }
-            return e instanceof UsageException ? 2 : 1;
+            return 1;
         }
     }
 
