@@ -7,6 +7,7 @@ import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.tooling.Texts;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -32,7 +33,11 @@ public final class Fixtures {
     }
 
     public static int[] tokens(String folder) {
-        return Texts.readIds(path(folder).resolve("tokens.json"));
+        try {
+            return Texts.parseIds(Files.readAllBytes(path(folder).resolve("tokens.json")), folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A float32 matrix as NumPy saves it. */
