@@ -11,21 +11,27 @@
 #define BYTES (1L << 30)
 #define MAX_THREADS 256
 
-typedef long line __attribute__((vector_size(64)));
+// Wider than the CPU's registers, a vector would be copied through the stack.
+#ifdef __AVX512F__
+typedef long vector __attribute__((vector_size(64)));
+#else
+typedef long vector __attribute__((vector_size(32)));
+#endif
+#define PER_LINE (long)(64 / sizeof(vector))
 
-static line *memory;
+static vector *memory;
 static long threads, ahead;
 static volatile long sink;
 
 static void *read_share(void *index) {
-    long count = BYTES / sizeof(line) / threads;
-    const line *from = memory + (long)index * count;
-    line sum = {0};
-    for (long i = 0; i < count; i++) {
-        __builtin_prefetch((const char *)(from + i) + ahead);
-        sum ^= from[i];
+    long count = BYTES / 64 / threads * PER_LINE, distance = ahead;
+    const vector *from = memory + (long)index * count;
+    vector sum = {0};
+    for (long i = 0; i < count; i += PER_LINE) {
+        __builtin_prefetch((const char *)(from + i) + distance);
+        sum ^= PER_LINE == 1 ? from[i] : from[i] ^ from[i + 1];
     }
-    for (int i = 0; i < 8; i++) sink ^= sum[i];
+    for (unsigned i = 0; i < sizeof(vector) / sizeof(long); i++) sink ^= sum[i];
     return NULL;
 }
 

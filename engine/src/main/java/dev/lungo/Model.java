@@ -57,6 +57,7 @@ public final class Model implements AutoCloseable {
 
     /** The ids that {@link #complete} gives the model for this text, with any that the tokenizer adds itself. */
     public int[] tokenize(String text) {
+        loaded.engine().requireOpen();
         return this.text.encode(text, true);
     }
 

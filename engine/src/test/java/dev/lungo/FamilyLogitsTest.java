@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,6 +69,19 @@ class FamilyLogitsTest {
     void theWayWeightsAreStoredDoesNotChangeTheLogits(String variant, String plain) {
         assertThat(logits(variant, "models/llama-tied", LoadOptions.builder()))
                 .isDeepEqualTo(logits(plain, "models/llama-tied", LoadOptions.builder()));
+    }
+
+    @Test
+    void anAddedRopeScalingKeepsTheBaseThatRopeParametersState(@TempDir Path folder) throws IOException {
+        Path config = Fixtures.copy("models/qwen3", folder).resolve("config.json");
+        Files.writeString(
+                config,
+                Files.readString(config)
+                        .replaceFirst("\\{", "{\"rope_scaling\": {\"rope_type\": \"linear\", \"factor\": 1.0},"));
+        float[][] actual =
+                logits(folder.toString(), "models/qwen3", LoadOptions.builder().kvType("f32"));
+        assertThat(Logits.meanKl(Fixtures.matrix("models/qwen3/logits.npy"), actual))
+                .isLessThan(1e-5);
     }
 
     @Test

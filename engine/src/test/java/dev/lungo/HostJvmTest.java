@@ -38,7 +38,8 @@ class HostJvmTest {
                 ReplyStream stream = model.streamCompletion(
                         "Once upon a time",
                         GenerationOptions.builder().seed(round).temperature(1).build());
-                stream.iterator().hasNext();
+                // The first piece, if the reply has any, shows that the engine is at work.
+                boolean _ = stream.iterator().hasNext();
                 model.close();
                 model.close();
                 try {

@@ -4,6 +4,8 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.ir.Tensor;
 import java.lang.management.ManagementFactory;
 
 /** Decides how long a context and how large a cache a model gets. */
@@ -18,8 +20,18 @@ public final class Capacity {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
+    /** A generous bound on what one more token in a step takes: its logits, and a few rows of the widest layer. */
+    static long stepBytesPerToken(Network network) {
+        long widest = network.nodes().stream()
+                .flatMap(node -> node.inputs().stream())
+                .mapToLong(Tensor::strideBytes)
+                .max()
+                .orElse(0);
+        return network.logits().strideBytes() + 6 * widest;
+    }
+
     /**
-     * The cache may grow to half the memory that the weights leave. Its pages cost nothing until they are used.
+     * The cache may grow to half the memory that the weights and a step leave. Its pages cost nothing until they are used.
      *
      * @param sequences how many whole contexts the cache should hold if they fit
      */
@@ -27,10 +39,17 @@ public final class Capacity {
             LoadOptions options,
             int trainedContext,
             long weightBytes,
+            long stepBytesPerToken,
             long tokenBytes,
             long memoryBytes,
             int sequences) {
-        long spareBytes = memoryBytes - weightBytes;
+        long stepBytes = options.stepTokens() * stepBytesPerToken;
+        if (weightBytes < memoryBytes && stepBytes > memoryBytes - weightBytes) {
+            throw new LungoException(
+                    "A step of %,d tokens can take %,d MB, but the weights leave only %,d MB of memory. Lower step-tokens."
+                            .formatted(options.stepTokens(), stepBytes >> 20, (memoryBytes - weightBytes) >> 20));
+        }
+        long spareBytes = memoryBytes - weightBytes - stepBytes;
         long pageBytes = Math.max(1, tokenBytes) * StepLimits.PAGE;
         long affordablePages = Math.min(spareBytes / 2 / pageBytes, StepLimits.MAX_PAGES);
         if (affordablePages < 1) {
@@ -47,7 +66,7 @@ public final class Capacity {
         long contextPages = StepLimits.pagesFor(context);
         if (contextPages > spareBytes / pageBytes) {
             throw new LungoException(
-                    "A context of %,d tokens needs %,d MB, but the weights leave only %,d MB of memory. Ask for a shorter one."
+                    "A context of %,d tokens needs %,d MB, but only %,d MB of memory are left. Ask for a shorter one."
                             .formatted(context, (contextPages * pageBytes) >> 20, spareBytes >> 20));
         }
         int pages = (int) Math.clamp(affordablePages, contextPages, contextPages * sequences);

@@ -14,6 +14,8 @@ import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,6 +31,7 @@ public final class LoadedModel implements AutoCloseable {
     public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
         return Failures.translate(() -> {
             Backend backend = Backends.named(options.device());
+            refuseBeforeDownloading(model, options);
             try (Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
                 CompletableFuture<ModelText> text = new CompletableFuture<>();
                 Thread.ofPlatform().name("lungo-tokenizer").daemon().start(() -> {
@@ -46,6 +49,16 @@ public final class LoadedModel implements AutoCloseable {
                 }
             }
         });
+    }
+
+    /** A hub model's small files tell whether its gigabytes of safetensors would be of any use. */
+    private static void refuseBeforeDownloading(String model, LoadOptions options) {
+        Path small = Hub.fromEnvironment().resolve(model, Need.TOKENIZER, options.downloadListener()::progress);
+        if (Files.isDirectory(small) && small.startsWith(Hub.fromEnvironment().cache())) {
+            try (Checkpoint checkpoint = Checkpoint.open(small)) {
+                checkpoint.requireSupported();
+            }
+        }
     }
 
     /** Finds a model's files, downloading those that are needed. */
@@ -77,6 +90,7 @@ public final class LoadedModel implements AutoCloseable {
                 options,
                 trainedContext,
                 network.weightBytes(),
+                Capacity.stepBytesPerToken(network),
                 kvType.bytesPerToken(network.states()),
                 Capacity.memoryBytes(),
                 diagnostics.wantsSmallCache() ? 1 : Capacity.SEQUENCES);
@@ -92,14 +106,21 @@ public final class LoadedModel implements AutoCloseable {
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",
                 checkpoint.architecture(),
-                network.weightBytes() >> 20,
+                Math.ceilDiv(network.weightBytes(), 1 << 20),
                 limits.context(),
                 program.kernels(),
                 program.threads(),
                 program.threads() == 1 ? "" : "s");
-        PagePool pages = new PagePool(limits.pages(), diagnostics.poison() ? program::poison : _ -> {});
-        engine = new Engine(
-                program, pages, Math.min(network.vocabulary(), network.logits().width()));
+        try {
+            PagePool pages = new PagePool(limits.pages(), diagnostics.poison() ? program::poison : _ -> {});
+            engine = new Engine(
+                    program,
+                    pages,
+                    Math.min(network.vocabulary(), network.logits().width()));
+        } catch (RuntimeException | Error e) {
+            program.close();
+            throw e;
+        }
     }
 
     public Engine engine() {

@@ -13,8 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What this machine offers, and what it has downloaded. */
@@ -36,28 +34,16 @@ public final class Machine {
 
     /** Where downloads go, and whether any are made. */
     public static Map<String, String> hubSurvey() {
-        String cache = variable("HF_HUB_CACHE")
-                .or(() -> variable("HUGGINGFACE_HUB_CACHE"))
-                .or(() -> variable("HF_HOME").map(home -> home + "/hub"))
-                .orElse(variable("XDG_CACHE_HOME").orElse("~/.cache") + "/huggingface/hub");
-        if (cache.equals("~") || cache.startsWith("~/")) {
-            cache = variable("HOME").orElse(System.getProperty("user.home")) + cache.substring(1);
-        }
-        boolean offline = Set.of("1", "on", "yes", "true")
-                .contains(variable("HF_HUB_OFFLINE").orElse("").toLowerCase(Locale.ROOT));
+        Hub hub = Hub.fromEnvironment();
         Map<String, String> survey = new LinkedHashMap<>();
-        survey.put("Hub cache", Path.of(cache).toAbsolutePath().toString());
-        survey.put("Offline", offline ? "yes: HF_HUB_OFFLINE is set, so only cached models load" : "no");
+        survey.put("Hub cache", hub.cache().toAbsolutePath().toString());
+        survey.put("Offline", hub.offline() ? "yes: HF_HUB_OFFLINE is set, so only cached models load" : "no");
         return survey;
     }
 
     /** Downloads a model's newest revision, and says where it is. */
     public static Path pull(String model, DownloadListener listener) {
         return Failures.translate(() -> Hub.fromEnvironment().pull(model, listener::progress));
-    }
-
-    private static Optional<String> variable(String name) {
-        return Optional.ofNullable(System.getenv(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
     private static String compiler() {

@@ -9,9 +9,6 @@ import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Need;
 import dev.lungo.text.Json;
 import dev.lungo.text.chat.Chat;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,15 +47,6 @@ public final class Texts {
     /** The ids that the model would be given to answer that chat: what its messages spell stays ordinary text. */
     public int[] tokenizeChat(byte[] json, String source) {
         return Failures.translate(() -> text.chatPrompt(chat(json, source)));
-    }
-
-    /** Reads a JSON list of token ids. */
-    public static int[] readIds(Path file) {
-        try {
-            return parseIds(Files.readAllBytes(file), file.toString());
-        } catch (IOException e) {
-            throw new LungoException("Cannot read %s: %s".formatted(file, e), e);
-        }
     }
 
     public static int[] parseIds(byte[] json, String source) {

@@ -31,10 +31,18 @@ class CapacityTest {
     void weightsLargerThanMemoryAreRefusedBeforeTheyAreRead() {
         assertThatThrownBy(() -> limits(LoadOptions.builder(), 2 * GB))
                 .isInstanceOf(LungoException.class)
-                .hasMessageContainingAll("4,096 MB", "2,048 MB");
+                .hasMessageContainingAll("3,072 MB", "2,048 MB");
+    }
+
+    @Test
+    void aStepTooLargeForMemoryIsRefused() {
+        assertThatThrownBy(() -> limits(LoadOptions.builder().stepTokens(4096), 8 * GB))
+                .isInstanceOf(LungoException.class)
+                .hasMessageContainingAll("8,192 MB", "step-tokens");
     }
 
     private static StepLimits limits(LoadOptions.Builder options, long memoryBytes) {
-        return Capacity.limits(options.build(), 131_072, 4 * GB, TOKEN_BYTES, memoryBytes, Capacity.SEQUENCES);
+        return Capacity.limits(
+                options.build(), 131_072, 3 * GB, GB / 512, TOKEN_BYTES, memoryBytes, Capacity.SEQUENCES);
     }
 }

@@ -114,6 +114,14 @@ class GenerationTest {
         assertThatThrownBy(generation::nextPiece)
                 .isInstanceOf(LungoException.class)
                 .hasMessageContaining("heap");
+        engines.getLast().requireOpen();
+        Generation fatal = start(
+                _ -> {
+                    throw new InternalError("broken");
+                },
+                GenerationOptions.builder());
+        assertThatThrownBy(fatal::await).isInstanceOf(LungoException.class).hasMessageContaining("broken");
+        assertThatThrownBy(engines.getLast()::requireOpen).hasMessageContainingAll("stopped", "broken");
     }
 
     private Function<List<Integer>, Integer> writes(String reply, int end) {

@@ -52,6 +52,14 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
     /** {@code GGUF} or {@code safetensors}. */
     public abstract String format();
 
+    /** Refuses a model whose configuration Lungo cannot run, or that has no tokenizer. Needs no weights. */
+    public void requireSupported() {
+        contextLength();
+        if (!hasTokenizer()) {
+            tokenizer();
+        }
+    }
+
     /** The file's own name for its architecture, supported or not. */
     public abstract String architecture();
 

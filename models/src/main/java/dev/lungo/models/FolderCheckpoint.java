@@ -24,6 +24,22 @@ final class FolderCheckpoint extends Checkpoint {
     private static final String CONFIG = "config.json";
     private static final String TOKENIZER = "tokenizer.json";
 
+    private static final List<String> UNAPPLIED_SAMPLING = List.of(
+            "bad_words_ids",
+            "begin_suppress_tokens",
+            "epsilon_cutoff",
+            "eta_cutoff",
+            "forced_bos_token_id",
+            "forced_eos_token_id",
+            "max_new_tokens",
+            "min_new_tokens",
+            "no_repeat_ngram_size",
+            "num_beams",
+            "sequence_bias",
+            "stop_strings",
+            "suppress_tokens",
+            "typical_p");
+
     private final Lazy<Settings> config = json(CONFIG);
     private final Lazy<Settings> generation = json("generation_config.json");
     private final Lazy<Settings> tokenizerConfig = json("tokenizer_config.json");
@@ -124,6 +140,16 @@ final class FolderCheckpoint extends Checkpoint {
     @Override
     public SamplingDefaults samplingDefaults() {
         Settings sampling = generation.get();
+        // These shape replies but not logits, so they are no reason to refuse the model.
+        List<String> unapplied =
+                UNAPPLIED_SAMPLING.stream().filter(sampling::has).toList();
+        if (!unapplied.isEmpty()) {
+            System.getLogger("dev.lungo.models")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Lungo does not apply these settings of generation_config.json: "
+                                    + String.join(", ", unapplied) + ".");
+        }
         return new SamplingDefaults(
                 sampling.optionalFlag("do_sample"),
                 sampling.optionalFloat("temperature"),

@@ -45,8 +45,9 @@ record TransformersRope(Rope rope, int contextLength) {
         given.requireOneOf("partial_rotary_factor", 1);
         given.requireOneOf("extrapolation_factor", 1);
 
-        RopeFrequencies plain =
-                new RopeFrequencies(given.positive("rope_theta", json.positive("rope_theta", 10_000)), headSize);
+        // Model cards tell users to add rope_scaling, which must not hide the base that rope_parameters states.
+        double base = json.object("rope_parameters").positive("rope_theta", json.positive("rope_theta", 10_000));
+        RopeFrequencies plain = new RopeFrequencies(given.positive("rope_theta", base), headSize);
         int original =
                 (json.has(ORIGINAL_LENGTH) ? json : given).size(ORIGINAL_LENGTH, Config.MAX_CONTEXT, declaredLength);
         String type = given.string(typeKey, "default");

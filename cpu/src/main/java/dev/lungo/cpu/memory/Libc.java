@@ -18,6 +18,7 @@ public final class Libc {
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MAP_NORESERVE = 0x4000;
     private static final int MADV_HUGEPAGE = 14;
+    private static final int MADV_NOHUGEPAGE = 15;
 
     /**
      * Every call here takes at most six integers or pointers, which all 64-bit conventions pass in registers. One
@@ -42,10 +43,10 @@ public final class Libc {
         call(LINUX ? "munmap" : "free", address, bytes, 0, 0, 0);
     }
 
-    /** Only advice: without huge pages everything still works. */
-    static void adviseHugePages(long address, long bytes) {
+    /** Said either way, because systems differ in their default. It is only advice, so a refusal is ignored. */
+    static void adviseHugePages(long address, long bytes, boolean wanted) {
         if (LINUX) {
-            call("madvise", address, bytes, MADV_HUGEPAGE, 0, 0);
+            call("madvise", address, bytes, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE, 0, 0);
         }
     }
 

@@ -57,9 +57,7 @@ public final class NativeMemory implements SegmentAllocator, AutoCloseable {
         blocks.add(new Block(address, padded));
         next = Math.ceilDiv(address, HUGE_PAGE) * HUGE_PAGE;
         end = next + bytes;
-        if (hugePages) {
-            Libc.adviseHugePages(next, bytes);
-        }
+        Libc.adviseHugePages(next, bytes, hugePages);
     }
 
     @Override

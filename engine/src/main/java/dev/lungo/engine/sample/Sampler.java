@@ -7,15 +7,14 @@ public final class Sampler {
     private final Sampling settings;
     private final Penalties penalties;
     private final int vocabulary;
-    /** Candidates as {@link #key}s, which sort from least to most likely. */
-    private final long[] candidates;
+    /** Candidates as {@link #key}s, which sort from least to most likely. Empty while a request waits. */
+    private long[] candidates = new long[0];
 
     /** @param vocabulary only ids below this are chosen; an embedding may have more rows than there are tokens */
     public Sampler(Sampling settings, int[] prompt, int vocabulary) {
         this.settings = settings;
         this.vocabulary = vocabulary;
         penalties = new Penalties(settings, prompt);
-        candidates = new long[settings.temperature() <= 0 ? 0 : limitsCount() ? settings.topK() : vocabulary];
     }
 
     /** Overwrites the logits. */
@@ -28,6 +27,9 @@ public final class Sampler {
     }
 
     private int draw(float[] logits, double highest, int position) {
+        if (candidates.length == 0) {
+            candidates = new long[limitsCount() ? settings.topK() : vocabulary];
+        }
         int count = limitsCount() ? likeliest(logits) : everyToken(logits);
         // From here on, a candidate's logit is replaced by its weight: 1 for the likeliest.
         double total = 0;

@@ -1,6 +1,7 @@
 package dev.lungo.engine.sample;
 
 import dev.lungo.GenerationOptions;
+import dev.lungo.LungoException;
 import dev.lungo.models.SamplingDefaults;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +27,25 @@ public record Sampling(
                 || asked.topP().isPresent()
                 || asked.minP().isPresent();
         boolean declaresSampling = declared.doSample() != null ? declared.doSample() : declared.temperature() != null;
+        // The builder holds a model's own values to the same ranges as a caller's.
+        GenerationOptions.Builder merged = GenerationOptions.builder();
+        try {
+            merged.temperature(asked.temperature()
+                            .orElse(askedToSample || declaresSampling ? or(declared.temperature(), 1) : 0))
+                    .topP(asked.topP().orElse(or(declared.topP(), 1)))
+                    .minP(asked.minP().orElse(or(declared.minP(), 0)))
+                    .repetitionPenalty(asked.repetitionPenalty().orElse(or(declared.repetitionPenalty(), 1)));
+        } catch (IllegalArgumentException e) {
+            throw new LungoException(
+                    "The model's own sampling default is unusable, so set it yourself: " + e.getMessage(), e);
+        }
+        GenerationOptions checked = merged.build();
         return new Sampling(
-                asked.temperature().orElse(askedToSample || declaresSampling ? or(declared.temperature(), 1) : 0),
+                checked.temperature().orElseThrow(),
                 asked.topK().orElse(declared.topK() == null ? 0 : Math.max(0, declared.topK())),
-                asked.topP().orElse(or(declared.topP(), 1)),
-                asked.minP().orElse(or(declared.minP(), 0)),
-                asked.repetitionPenalty().orElse(or(declared.repetitionPenalty(), 1)),
+                checked.topP().orElseThrow(),
+                checked.minP().orElseThrow(),
+                checked.repetitionPenalty().orElseThrow(),
                 asked.presencePenalty(),
                 asked.frequencyPenalty(),
                 asked.seed().orElseGet(() -> ThreadLocalRandom.current().nextLong()));

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The thread that steps a scheduler, and the door through which other threads reach it. It owns the program. */
 public final class Engine implements AutoCloseable {
@@ -21,6 +22,8 @@ public final class Engine implements AutoCloseable {
     private final Queue<Request> inbox = new ConcurrentLinkedQueue<>();
     private final Thread thread;
     private volatile boolean closed;
+    /** What ended the thread, if it was not {@link #close()}. */
+    private volatile @Nullable Throwable fault;
 
     /** @param vocabulary token ids are below this, and each row of logits is this long */
     public Engine(Program program, PagePool pages, int vocabulary) {
@@ -57,12 +60,21 @@ public final class Engine implements AutoCloseable {
             }
         }
         synchronized (inbox) {
-            if (closed) {
-                throw new IllegalStateException("The model is closed.");
-            }
+            requireOpen();
             inbox.add(request);
         }
         LockSupport.unpark(thread);
+    }
+
+    public void requireOpen() {
+        if (closed) {
+            Throwable cause = fault;
+            throw new IllegalStateException(
+                    cause == null
+                            ? "The model is closed."
+                            : "The model has stopped after " + cause + ". Load it again.",
+                    cause);
+        }
     }
 
     /** The request ends before the next step. */
@@ -121,6 +133,7 @@ public final class Engine implements AutoCloseable {
             }
         } catch (RuntimeException | Error e) {
             ending = e;
+            fault = e;
         } finally {
             refuseMore();
             takeInbox();

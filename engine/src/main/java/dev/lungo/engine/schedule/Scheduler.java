@@ -107,10 +107,11 @@ public final class Scheduler {
         }
     }
 
+    /** The host may run short of heap for a moment. That fails the requests that it hits, and not the model. */
     private void run() {
         try {
             program.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             packed.forEach(request -> request.failure = e);
             return;
         }
@@ -132,7 +133,7 @@ public final class Scheduler {
                 request.firstWanted = firstPosition + i + 1;
                 request.client.accept(request, firstPosition + i, logits);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             request.failure = e;
         }
     }

@@ -1,6 +1,7 @@
 package dev.lungo.engine.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lungo.GenerationOptions;
 import dev.lungo.models.SamplingDefaults;
@@ -106,6 +107,16 @@ class SamplerTest {
                 .isZero();
         assertThat(Sampling.of(GenerationOptions.builder().topP(0.9).build(), UNDECLARED)
                         .temperature())
+                .isOne();
+    }
+
+    @Test
+    void anUnusableDefaultIsNamedAndCanBeOverridden() {
+        SamplingDefaults declared = new SamplingDefaults(null, null, null, null, null, 0f);
+        assertThatThrownBy(() -> Sampling.of(GenerationOptions.defaults(), declared))
+                .hasMessageContaining("repeat-penalty");
+        assertThat(Sampling.of(GenerationOptions.builder().repetitionPenalty(1).build(), declared)
+                        .repetitionPenalty())
                 .isOne();
     }
 

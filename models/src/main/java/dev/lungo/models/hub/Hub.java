@@ -28,6 +28,14 @@ public final class Hub {
         return new Hub(environment, Thread::sleep);
     }
 
+    public Path cache() {
+        return settings.cache();
+    }
+
+    public boolean offline() {
+        return settings.offline();
+    }
+
     /**
      * Finds a model, and downloads only what the cache lacks. A complete cached copy is used without the network.
      *

@@ -39,10 +39,7 @@ record Selection(List<String> files, boolean gguf) {
         }
         List<String> files = new ArrayList<>(List.of(CONFIG, TOKENIZER_CONFIG, SPECIAL_TOKENS));
         files.add(available.contains(TEMPLATE) ? TEMPLATE : "chat_template.json");
-        files.addAll(
-                available.contains(TOKENIZER)
-                        ? List.of(TOKENIZER)
-                        : List.of("tokenizer.model", "vocab.json", "merges.txt", "added_tokens.json"));
+        files.add(TOKENIZER);
         if (need == Need.WEIGHTS) {
             files.add(GENERATION_CONFIG);
         }
@@ -74,12 +71,7 @@ record Selection(List<String> files, boolean gguf) {
                 return List.of(standard);
             }
         }
-        // "consolidated" is the same model in Mistral's own layout; an adapter is not a model.
-        return available.stream()
-                .filter(path -> path.endsWith(".safetensors") && !path.contains("/"))
-                .filter(path -> !path.startsWith("consolidated") && !path.startsWith("adapter_"))
-                .sorted()
-                .toList();
+        return List.of();
     }
 
     private static Set<String> shards(Path index) {
