@@ -25,7 +25,7 @@ public final class Fixtures {
     private Fixtures() {}
 
     public static Path path(String name) {
-        return Path.of(System.getProperty("lungo.root"), "fixtures", name);
+        return Path.of(System.getProperty("lungo.root"), "fixtures").resolve(name);
     }
 
     public static LoadedModel load(String name, LoadOptions.Builder options, Diagnostics diagnostics) {
