@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.lungo.runtime {
     requires static transitive org.jspecify;
+    requires java.management;
 
     exports dev.lungo.runtime.executor;
+    exports dev.lungo.runtime.plans;
 }

@@ -1,0 +1,81 @@
+package dev.lungo.runtime.plans;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The validators of a section of the store. Device, vector width and threads say which section is this machine's; the
+ * versions say whether its timings still hold. In the texts, runs of white space, control characters, semicolons and
+ * square brackets become one space, and each is cut to 200 characters.
+ *
+ * @param device the model of the CPU or GPU
+ * @param vectorBits the width of the vectors in use; 0 for a GPU
+ * @param threads the number of worker threads
+ * @param lungoVersion the version of the program
+ * @param kernelVersion the version of the kernel set: change it when a tag or a feature changes its meaning
+ * @param javaVersion the major version of Java
+ * @param driver the GPU driver's version; empty for a CPU
+ */
+public record Machine(
+        String device,
+        int vectorBits,
+        int threads,
+        String lungoVersion,
+        String kernelVersion,
+        int javaVersion,
+        String driver) {
+
+    public Machine {
+        device = Words.phrase(device);
+        lungoVersion = Words.phrase(lungoVersion);
+        kernelVersion = Words.phrase(kernelVersion);
+        driver = Words.phrase(driver);
+    }
+
+    /** A CPU under the running version of Java. */
+    public static Machine cpu(String model, int vectorBits, int threads, String lungoVersion, String kernelVersion) {
+        return new Machine(
+                model,
+                vectorBits,
+                threads,
+                lungoVersion,
+                kernelVersion,
+                Runtime.version().feature(),
+                "");
+    }
+
+    /** Whether both use the same section of the store, whatever their versions. */
+    public boolean sharesSectionWith(Machine other) {
+        return device.equals(other.device) && vectorBits == other.vectorBits && threads == other.threads;
+    }
+
+    /** The validators that differ, each like {@code threads 8 (here 2)}. Empty if this one's timings hold there. */
+    public List<String> differencesFrom(Machine here) {
+        List<String> theirs = here.validators();
+        List<String> ours = validators();
+        List<String> differences = new ArrayList<>();
+        for (int i = 0; i < ours.size(); i++) {
+            if (!ours.get(i).equals(theirs.get(i))) {
+                differences.add(StoreFormat.VALIDATORS.get(i) + " " + shown(ours.get(i)) + " (here "
+                        + shown(theirs.get(i)) + ")");
+            }
+        }
+        return List.copyOf(differences);
+    }
+
+    /** In the order of {@link StoreFormat#VALIDATORS}. */
+    List<String> validators() {
+        return List.of(
+                device,
+                Integer.toString(vectorBits),
+                Integer.toString(threads),
+                lungoVersion,
+                kernelVersion,
+                Integer.toString(javaVersion),
+                driver);
+    }
+
+    private static String shown(String validator) {
+        return validator.isEmpty() ? "none" : validator;
+    }
+}
