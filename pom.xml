@@ -130,6 +130,9 @@
             <useModulePath>false</useModulePath>
             <argLine>${test.jvm.flags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <LUNGO_HOME>${project.build.directory}/lungo-home</LUNGO_HOME>
+            </environmentVariables>
             <systemPropertyVariables>
               <lungo.root>${maven.multiModuleProjectDirectory}</lungo.root>
             </systemPropertyVariables>

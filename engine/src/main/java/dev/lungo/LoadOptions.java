@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.runtime.executor.WorkerPool;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -21,6 +22,8 @@ public final class LoadOptions {
     private final Optional<String> quantize;
     private final String kvType;
     private final Optional<String> chatTemplate;
+    private final String plans;
+    private final Optional<Path> planStore;
     private final DownloadListener downloadListener;
 
     private LoadOptions(Builder builder) {
@@ -32,6 +35,8 @@ public final class LoadOptions {
         quantize = builder.quantize;
         kvType = builder.kvType;
         chatTemplate = builder.chatTemplate;
+        plans = builder.plans;
+        planStore = builder.planStore;
         downloadListener = builder.downloadListener;
     }
 
@@ -75,6 +80,14 @@ public final class LoadOptions {
         return chatTemplate;
     }
 
+    public String plans() {
+        return plans;
+    }
+
+    public Optional<Path> planStore() {
+        return planStore;
+    }
+
     public DownloadListener downloadListener() {
         return downloadListener;
     }
@@ -89,6 +102,8 @@ public final class LoadOptions {
         private Optional<String> quantize = Optional.empty();
         private String kvType = "f16";
         private Optional<String> chatTemplate = Optional.empty();
+        private String plans = "heuristic";
+        private Optional<Path> planStore = Optional.empty();
         private DownloadListener downloadListener = (_, _, _) -> {};
 
         private Builder() {}
@@ -138,6 +153,21 @@ public final class LoadOptions {
         /** The text of a Jinja template, in place of the model's own. */
         public Builder chatTemplate(String source) {
             chatTemplate = Optional.of(source);
+            return this;
+        }
+
+        /**
+         * What a kernel without a stored plan does: {@code heuristic}, the default, takes the best guess at once;
+         * {@code tune} searches first; {@code frozen} fails the call. Results are the same under every plan.
+         */
+        public Builder plans(String mode) {
+            plans = Checks.oneOf("plans", mode, "heuristic", "tune", "frozen");
+            return this;
+        }
+
+        /** The file that keeps plans between runs. By default {@code plans.txt} in {@code LUNGO_HOME} or {@code ~/.cache/lungo}. */
+        public Builder planStore(Path file) {
+            planStore = Optional.of(file);
             return this;
         }
 

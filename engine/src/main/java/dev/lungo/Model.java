@@ -4,6 +4,8 @@ import dev.lungo.engine.Generation;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.ModelText;
 import dev.lungo.engine.Scoring;
+import dev.lungo.engine.Tuning;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -64,6 +66,16 @@ public final class Model implements AutoCloseable {
     /** The natural logarithm of the probability of each token but the first, given those before it. */
     public double[] logProbabilities(int[] tokens) {
         return Scoring.run(loaded.engine(), tokens.clone(), (_, _) -> {});
+    }
+
+    /**
+     * Times each kernel's candidate plans on this machine, and stores the fastest for later runs too. Results do not
+     * change. Other calls go on between searches, each of which can take some seconds.
+     *
+     * @return whether every plan was settled within the budget; another call goes on from there
+     */
+    public boolean tune(Duration budget) {
+        return Tuning.run(loaded, budget, false, (_, _, _, _) -> {});
     }
 
     /** The most tokens that a prompt and its reply can have together. */

@@ -66,12 +66,20 @@ final class LoadFlags {
     @Nullable
     String chatTemplate;
 
+    @Option(
+            names = "--plans",
+            paramLabel = "MODE",
+            order = 58,
+            description = "Without a stored plan: heuristic (default) guesses, tune searches, frozen fails.")
+    String plans = "heuristic";
+
     LoadOptions options(Console console) {
         if ("q8_0".equalsIgnoreCase(kvType)) {
             throw new UsageException(Errors.notInThisVersion("--kv-type q8_0") + " Use f16 or f32.");
         }
         LoadOptions.Builder builder = resources(console);
         try {
+            builder.plans(plans);
             if (isa != null) {
                 builder.isa(isa);
             }

@@ -17,7 +17,7 @@ import picocli.CommandLine.ScopeType;
         footer = {"", "MODEL is a GGUF file, a folder of safetensors, org/name, or org/name:Q4_K_M."})
 public final class Main {
     private static final List<String> COMMANDS =
-            List.of("run", "score", "tokenize", "bench", "pull", "inspect", "doctor");
+            List.of("run", "score", "tokenize", "bench", "pull", "inspect", "plans", "doctor");
 
     @Option(
             names = {"-h", "--help"},
@@ -121,8 +121,9 @@ public final class Main {
             case "bench" -> new BenchCommand();
             case "pull" -> new PullCommand();
             case "inspect" -> new InspectCommand();
+            case "plans" -> new PlansCommand();
             case "doctor" -> new DoctorCommand();
-            case "embed", "serve", "plans", "trace", "collectives" ->
+            case "embed", "serve", "trace", "collectives" ->
                 throw new UsageException(Errors.notInThisVersion("the command " + name));
             default ->
                 throw new UsageException(

@@ -47,7 +47,7 @@ class UsageTest {
             bench MODEL --kv-type q8_0 | does not have --kv-type q8_0
             embed MODEL | does not have the command embed
             serve MODEL --port 1 | does not have the command serve
-            plans | does not have the command plans
+            plans pin key | lungo plans pin KEY TAG
             trace summary x | does not have the command trace
             collectives check | does not have the command collectives
             """, quoteCharacter = '"')

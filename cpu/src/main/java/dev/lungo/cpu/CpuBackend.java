@@ -1,5 +1,7 @@
 package dev.lungo.cpu;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.cpu.program.CpuProgram;
 import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.graph.backend.Backend;
@@ -7,7 +9,14 @@ import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.executor.WorkerPool;
+import dev.lungo.runtime.plans.Machine;
+import dev.lungo.runtime.plans.PlanOptions;
+import dev.lungo.runtime.plans.PlanStore;
+import dev.lungo.runtime.plans.Plans;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -20,6 +29,9 @@ import java.util.stream.Collectors;
 public final class CpuBackend implements Backend {
     /** A slower path announces itself once, not with every model. */
     private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
+
+    /** Raise this when a kernel's speed, or the meaning of a plan's tag or key, changes. Stored plans are then timed again. */
+    private static final String KERNEL_VERSION = "1";
 
     public CpuBackend() {}
 
@@ -61,7 +73,33 @@ public final class CpuBackend implements Backend {
             warn("%d threads were asked for, but only %d can run at once here. Fewer would be faster."
                     .formatted(threads, available));
         }
-        return CpuProgram.compile(network, options, isa.open(), isa.label(), threads);
+        PlanOptions planOptions = PlanOptions.defaults().withMode(options.planMode());
+        PlanStore store = options.planStore();
+        Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(threads), planOptions);
+        return CpuProgram.compile(network, options, isa.open(), isa.label(), plans, threads);
+    }
+
+    @Override
+    public Machine machine(int threads) {
+        Set<CpuFeatures.Feature> features = CpuFeatures.here().features();
+        int bits = features.contains(CpuFeatures.Feature.AVX512F)
+                ? 512
+                : features.contains(CpuFeatures.Feature.AVX2) ? 256 : 128;
+        return Machine.cpu(
+                CpuFeatures.here().model(),
+                bits,
+                threads == 0 ? WorkerPool.defaultThreads() : threads,
+                version(),
+                KERNEL_VERSION);
+    }
+
+    /** From a resource, which reads the same on the class path and on the module path. */
+    private static String version() {
+        try (InputStream text = requireNonNull(CpuBackend.class.getResourceAsStream("version.txt"))) {
+            return new String(text.readAllBytes(), StandardCharsets.UTF_8).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static String hugePages() {

@@ -17,7 +17,7 @@ public final class Backends {
                 .toList();
     }
 
-    static Backend named(String device) {
+    public static Backend named(String device) {
         List<Backend> all = all();
         return all.stream()
                 .filter(backend -> backend.device().equals(device))

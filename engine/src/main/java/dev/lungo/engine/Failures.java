@@ -3,6 +3,7 @@ package dev.lungo.engine;
 import dev.lungo.LungoException;
 import dev.lungo.models.ModelFileException;
 import dev.lungo.models.hub.HubException;
+import dev.lungo.runtime.plans.PlanException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -11,11 +12,19 @@ import java.util.function.Supplier;
 public final class Failures {
     private Failures() {}
 
+    public static void run(Runnable work) {
+        translate(() -> {
+            work.run();
+            return true;
+        });
+    }
+
     public static <T> T translate(Supplier<T> work) {
         try {
             return work.get();
         } catch (ModelFileException
                 | HubException
+                | PlanException
                 | IllegalArgumentException
                 | IllegalStateException
                 | UncheckedIOException e) {

@@ -14,6 +14,8 @@ import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
+import dev.lungo.runtime.plans.PlanMode;
+import dev.lungo.runtime.plans.PlanStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -101,7 +103,9 @@ public final class LoadedModel implements AutoCloseable {
                         kvType,
                         options.threads().orElse(0),
                         options.isa().orElse(null),
-                        diagnostics.executorOptions()));
+                        diagnostics.executorOptions(),
+                        PlanStore.at(options.planStore().orElseGet(Tuning::defaultStore)),
+                        PlanMode.valueOf(options.plans().toUpperCase(Locale.ROOT))));
         summary = String.format(
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",
@@ -127,7 +131,7 @@ public final class LoadedModel implements AutoCloseable {
         return engine;
     }
 
-    /** For its descriptions only: the engine's thread runs it. */
+    /** For its descriptions and plans: only the engine's thread may run it. */
     public Program program() {
         return program;
     }

@@ -4,6 +4,10 @@ import dev.lungo.LoadOptions;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Scoring;
+import dev.lungo.engine.Tuning;
+import dev.lungo.runtime.plans.TuneOutcome;
+import java.time.Duration;
+import java.util.function.Consumer;
 
 /** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
 public final class Workbench implements AutoCloseable {
@@ -48,6 +52,15 @@ public final class Workbench implements AutoCloseable {
     /** The same for writing a reply. */
     public double[] benchDecode(int replyTokens, int depth, int parallel, int repeats) {
         return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
+    }
+
+    /** As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for. */
+    public boolean tune(Duration budget, boolean missedOnly, Consumer<String> progress) {
+        return Tuning.run(model, budget, missedOnly, (number, total, key, outcome) -> {
+            if (outcome == TuneOutcome.TUNED) {
+                progress.accept("%d/%d %s".formatted(number, total, key));
+            }
+        });
     }
 
     public String kernels() {

@@ -2,10 +2,13 @@ package dev.lungo.testing;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.runtime.plans.PlanOptions;
+import dev.lungo.runtime.plans.Plans;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -78,6 +81,16 @@ public final class ScriptedProgram implements Program {
     @Override
     public void poison(int page) {
         Arrays.fill(slots, page * StepLimits.PAGE, (page + 1) * StepLimits.PAGE, -1);
+    }
+
+    @Override
+    public Plans plans() {
+        return Plans.inMemory(PlanOptions.defaults());
+    }
+
+    @Override
+    public List<PlanSearch> searches(boolean missedOnly) {
+        return List.of();
     }
 
     @Override

@@ -23,6 +23,7 @@ final class HeadWorker {
     private final long queryBytes;
     private final long partialBytes;
 
+    private int tileRows;
     private long scores;
     private long partials;
     private long queries;
@@ -49,7 +50,8 @@ final class HeadWorker {
         return kernels.maxRows() * (SCORE_ROW_BYTES + partialBytes) + maxRows * (queryBytes + partialBytes);
     }
 
-    void useScratch(long scratch) {
+    void use(long scratch, int tileRows) {
+        this.tileRows = tileRows;
         scores = scratch;
         partials = scores + (long) kernels.maxRows() * SCORE_ROW_BYTES;
         queries = partials + kernels.maxRows() * partialBytes;
@@ -78,8 +80,8 @@ final class HeadWorker {
             while (mask.firstVisible(firstPosition + endToken - 1) >= start + SEGMENT) {
                 endToken--;
             }
-            for (int row = firstToken * group; row < endToken * group; row += kernels.maxRows()) {
-                int rows = Math.min(kernels.maxRows(), endToken * group - row);
+            for (int row = firstToken * group; row < endToken * group; row += tileRows) {
+                int rows = Math.min(tileRows, endToken * group - row);
                 tile(start, row, rows, partials);
                 for (int i = 0; i < rows; i++) {
                     long total = running + (row + i) * partialBytes;
@@ -98,8 +100,8 @@ final class HeadWorker {
 
     /** The partials of a block of one token over the one segment at {@code start}. */
     void segment(int start, long results) {
-        for (int row = 0; row < group; row += kernels.maxRows()) {
-            tile(start, row, Math.min(kernels.maxRows(), group - row), results + row * partialBytes);
+        for (int row = 0; row < group; row += tileRows) {
+            tile(start, row, Math.min(tileRows, group - row), results + row * partialBytes);
         }
     }
 

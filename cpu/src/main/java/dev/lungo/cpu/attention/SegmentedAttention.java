@@ -4,15 +4,19 @@ import static dev.lungo.cpu.attention.AttentionKernels.SEGMENT;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.AttentionPlan;
 import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.Parallel;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.ir.Rows;
-import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +34,14 @@ public final class SegmentedAttention implements Attention {
     private final KvLayout layout;
     private final Mask mask;
     private final int group;
-    private final int blockTokens;
     private final long strideBytes;
     private final long partialBytes;
     private final HeadWorker[] workers;
     private final WorkerPool.Loop blockTask = this::attendBlock;
     private final WorkerPool.Loop segmentTask = this::attendSegment;
 
+    private AttentionPlan plan;
+    private int blockTokens;
     private @Nullable StepView step;
     private long queries;
     private long cache;
@@ -48,11 +53,13 @@ public final class SegmentedAttention implements Attention {
         this.layout = layout;
         mask = op.state().mask();
         group = op.queryHeads() / layout.heads();
-        blockTokens = Math.max(1, TASK_ROWS / group);
+        plan = new AttentionPlan(kernels.maxRows(), TASK_ROWS, AttentionPlan.Split.WHEN_IDLE);
         strideBytes = RowFormat.F32.strideBytes(op.queryHeads() * layout.headSize());
         partialBytes = AttentionKernels.partialBytes(layout);
         workers = new HeadWorker[lanes];
-        Arrays.setAll(workers, _ -> new HeadWorker(kernels, layout, mask, group, blockTokens));
+        Arrays.setAll(
+                workers,
+                _ -> new HeadWorker(kernels, layout, mask, group, Math.max(1, AttentionPlan.MAX_TASK_ROWS / group)));
     }
 
     @Override
@@ -61,12 +68,38 @@ public final class SegmentedAttention implements Attention {
     }
 
     @Override
-    public void run(RunContext context, StepView step, long queries, long cache, long output, long workspace) {
+    public List<AttentionPlan> plans(boolean decoding) {
+        int rows = kernels.maxRows();
+        Set<AttentionPlan> plans = new LinkedHashSet<>();
+        for (int tileRows : new int[] {rows, Math.min(rows, 4), Math.min(rows, 3)}) {
+            // A decoding request has only its group's rows to put in a tile.
+            if (plans.isEmpty() || !decoding || tileRows < group) {
+                plans.add(new AttentionPlan(tileRows, TASK_ROWS, AttentionPlan.Split.WHEN_IDLE));
+            }
+        }
+        if (decoding) {
+            plans.add(new AttentionPlan(rows, TASK_ROWS, AttentionPlan.Split.ALWAYS));
+            plans.add(new AttentionPlan(rows, TASK_ROWS, AttentionPlan.Split.NEVER));
+        } else {
+            plans.add(new AttentionPlan(rows, TASK_ROWS / 2, AttentionPlan.Split.WHEN_IDLE));
+            plans.add(new AttentionPlan(rows, AttentionPlan.MAX_TASK_ROWS, AttentionPlan.Split.WHEN_IDLE));
+        }
+        return List.copyOf(plans);
+    }
+
+    @Override
+    public void use(AttentionPlan plan) {
+        this.plan = plan;
+    }
+
+    @Override
+    public void run(Parallel threads, StepView step, long queries, long cache, long output, long workspace) {
         this.step = step;
         this.queries = queries;
         this.cache = cache;
         this.output = output;
         this.workspace = workspace;
+        blockTokens = Math.max(1, plan.taskRows() / group);
         int blocks = 0;
         long segments = 0;
         for (int sequence = 0; sequence < step.sequences(); sequence++) {
@@ -75,13 +108,21 @@ public final class SegmentedAttention implements Attention {
         }
         if (step.count(Rows.TOKENS) == step.sequences()
                 && segments > blocks
-                && blocks * layout.heads() < 8 * workers.length
+                && wantsSplit(blocks * layout.heads())
                 && segments * layout.heads() * group * partialBytes <= WAITING_BYTES) {
-            context.parallelFor((int) segments * layout.heads(), segmentTask);
+            threads.forEach((int) segments * layout.heads(), segmentTask);
             mergeWaiting();
         } else {
-            context.parallelFor(blocks * layout.heads(), blockTask);
+            threads.forEach(blocks * layout.heads(), blockTask);
         }
+    }
+
+    private boolean wantsSplit(int tasks) {
+        return switch (plan.split()) {
+            case WHEN_IDLE -> tasks < 8 * workers.length;
+            case ALWAYS -> true;
+            case NEVER -> false;
+        };
     }
 
     private void attendBlock(int task, int lane) {
@@ -129,7 +170,7 @@ public final class SegmentedAttention implements Attention {
 
     private HeadWorker begin(int lane, int sequence, int kvHead, int firstToken, int tokens) {
         HeadWorker worker = workers[lane];
-        worker.useScratch(workspace + WAITING_BYTES + lane * worker.scratchBytes());
+        worker.use(workspace + WAITING_BYTES + lane * worker.scratchBytes(), plan.tileRows());
         int position = step().firstPosition(sequence) + firstToken;
         long firstQuery = queries + offset(sequence, firstToken, kvHead);
         worker.begin(cache, step().pageTable(sequence), kvHead, position, tokens, firstQuery, strideBytes);

@@ -1,6 +1,8 @@
 package dev.lungo.cpu.kernel;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.List;
 
 /** A weight in memory, in the one layout that its products and lookups share. */
 public interface Matrix {
@@ -20,6 +22,11 @@ public interface Matrix {
     /** The most scratch memory that any of its products needs in one lane. */
     long scratchBytes();
 
-    /** A product that suits about this many tokens and threads. It is right for any number, with the same bits. */
-    Product product(int tokens, int threads);
+    /** Ways that suit about this many tokens and threads, the best guess first. Each is right for any number, with the same bits. */
+    List<? extends ProductRecipe> recipes(int tokens, int threads);
+
+    long bytes();
+
+    /** The same loaded matrix at another address, for timing products on memory that no cache holds. */
+    Matrix copy(SegmentAllocator memory);
 }

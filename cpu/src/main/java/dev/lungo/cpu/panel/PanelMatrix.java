@@ -2,10 +2,12 @@ package dev.lungo.cpu.panel;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
+import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.Weight;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.util.List;
 
 /** A weight repacked into panels. Rows and columns beyond the weight's own are zero. */
 public final class PanelMatrix implements Matrix {
@@ -65,8 +67,20 @@ public final class PanelMatrix implements Matrix {
     }
 
     @Override
-    public Product product(int tokens, int threads) {
-        return product(ProductPlan.heuristic(this, tokens, threads));
+    public List<ProductPlan> recipes(int tokens, int threads) {
+        return ProductPlans.of(this, tokens, threads);
+    }
+
+    @Override
+    public long bytes() {
+        return panels * panelBytes;
+    }
+
+    @Override
+    public Matrix copy(SegmentAllocator memory) {
+        PanelMatrix copy = new PanelMatrix(weight, inputFormat, kernels, memory);
+        Raw.copy(address, copy.address, bytes());
+        return copy;
     }
 
     public Product product(ProductPlan plan) {

@@ -1,10 +1,31 @@
 package dev.lungo.cpu.program;
 
-import dev.lungo.cpu.kernel.Attention;
-import dev.lungo.runtime.executor.RunContext;
+import static java.util.Objects.requireNonNull;
 
-/** Attention over the layer's cache. */
-record AttendAction(Attention attention) implements Action {
+import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.AttentionPlan;
+import dev.lungo.cpu.kernel.Kernels;
+import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.Parallel;
+import dev.lungo.cpu.kernel.StepView;
+import dev.lungo.cpu.tuning.Planner;
+import dev.lungo.cpu.tuning.Shape;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.runtime.executor.RunContext;
+import dev.lungo.runtime.executor.WorkerPool;
+import org.jspecify.annotations.Nullable;
+
+/** Attention over the layer's cache, with the plan for this step's tokens and depth. */
+final class AttendAction implements Action, Parallel {
+    private final Attention attention;
+    private final Shape<AttentionPlan> plans;
+    private @Nullable RunContext context;
+
+    AttendAction(KvLayout layout, Op.Attend op, Kernels kernels, Planner planner, int lanes) {
+        attention = kernels.attention(layout, op, lanes);
+        plans = planner.attention(layout, op, attention);
+    }
+
     @Override
     public long workspaceBytes() {
         return attention.workspaceBytes();
@@ -18,12 +39,18 @@ record AttendAction(Attention attention) implements Action {
 
     @Override
     public void run(RunContext context, Operands operands, int rows) {
-        attention.run(
-                context,
-                operands.step(),
-                operands.input(0),
-                operands.cache(),
-                operands.output(0),
-                operands.workspace());
+        this.context = context;
+        StepView step = operands.step();
+        int depth = 0;
+        for (int sequence = 0; sequence < step.sequences(); sequence++) {
+            depth = Math.max(depth, step.firstPosition(sequence) + step.rowCount(sequence));
+        }
+        attention.use(plans.plan(Planner.attentionCase(rows, depth, rows == step.sequences())));
+        attention.run(this, step, operands.input(0), operands.cache(), operands.output(0), operands.workspace());
+    }
+
+    @Override
+    public void forEach(int chunks, WorkerPool.Loop body) {
+        requireNonNull(context).parallelFor(chunks, body);
     }
 }

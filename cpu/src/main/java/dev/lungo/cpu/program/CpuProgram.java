@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.memory.NativeMemory;
+import dev.lungo.cpu.tuning.Planner;
+import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepBuffer;
@@ -17,6 +19,7 @@ import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.RunOptions;
 import dev.lungo.runtime.executor.ThunkExecutor;
 import dev.lungo.runtime.executor.WorkerPool;
+import dev.lungo.runtime.plans.Plans;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,11 +27,20 @@ import java.util.Objects;
 
 /** A network lowered to thunks, with the memory, code and threads that they run on. */
 public final class CpuProgram implements Program {
-    private final Kernels kernels;
+    private record Resources(
+            WorkerPool pool, Planner planner, Kernels kernels, NativeMemory dense, NativeMemory sparse) {
+        /** The threads end first, so none can still be inside code or memory that goes. */
+        void close() {
+            pool.close();
+            planner.close();
+            kernels.close();
+            dense.close();
+            sparse.close();
+        }
+    }
+
     private final String kernelsName;
-    private final WorkerPool pool;
-    private final NativeMemory dense;
-    private final NativeMemory sparse;
+    private final Resources resources;
     private final StepBuffer step;
     private final List<KvLayout> caches;
     private final Buffers buffers;
@@ -37,33 +49,27 @@ public final class CpuProgram implements Program {
     private final MemorySegment logits;
     private final long logitsStrideBytes;
 
-    /** Takes over the kernels, and releases everything if it fails. */
+    /** Takes over the kernels and the plans, and releases everything if it fails. */
     public static CpuProgram compile(
-            Network network, ProgramOptions options, Kernels kernels, String kernelsName, int threads) {
+            Network network, ProgramOptions options, Kernels kernels, String kernelsName, Plans plans, int threads) {
         WorkerPool pool = new WorkerPool(threads);
-        NativeMemory dense = NativeMemory.dense();
-        NativeMemory sparse = NativeMemory.sparse();
+        Planner planner = new Planner(plans, kernels, kernelsName, pool, options.limits());
+        Resources resources = new Resources(pool, planner, kernels, NativeMemory.dense(), NativeMemory.sparse());
         try {
-            return new CpuProgram(network, options, kernels, kernelsName, pool, dense, sparse);
+            return new CpuProgram(network, options, kernelsName, resources);
         } catch (RuntimeException | Error e) {
-            release(pool, kernels, dense, sparse);
+            resources.close();
             throw e;
         }
     }
 
-    private CpuProgram(
-            Network written,
-            ProgramOptions options,
-            Kernels kernels,
-            String kernelsName,
-            WorkerPool pool,
-            NativeMemory dense,
-            NativeMemory sparse) {
-        this.kernels = kernels;
+    private CpuProgram(Network written, ProgramOptions options, String kernelsName, Resources resources) {
         this.kernelsName = kernelsName;
-        this.pool = pool;
-        this.dense = dense;
-        this.sparse = sparse;
+        this.resources = resources;
+        Kernels kernels = resources.kernels();
+        WorkerPool pool = resources.pool();
+        NativeMemory dense = resources.dense();
+        NativeMemory sparse = resources.sparse();
         Network network = Passes.optimize(written, kernels::inputFormat);
         StepLayout layout = new StepLayout(options.limits());
         caches = network.states().stream()
@@ -71,7 +77,7 @@ public final class CpuProgram implements Program {
                         new KvLayout(state, options.kvType(), options.limits().pages()))
                 .toList();
         Weights weights = new Weights(kernels, dense);
-        Lowering lowering = new Lowering(network, layout, caches, kernels, weights, pool.size());
+        Lowering lowering = new Lowering(network, layout, caches, kernels, weights, resources.planner(), pool.size());
 
         List<MemorySegment> allocations = new ArrayList<>();
         allocations.add(Lowering.STEP, sparse.allocate(layout.bytes()));
@@ -95,6 +101,17 @@ public final class CpuProgram implements Program {
     @Override
     public void run() {
         executor.run(buffers, runOptions);
+        plans().endStep();
+    }
+
+    @Override
+    public Plans plans() {
+        return resources.planner().plans();
+    }
+
+    @Override
+    public List<PlanSearch> searches(boolean missedOnly) {
+        return resources.planner().searches(missedOnly);
     }
 
     @Override
@@ -125,7 +142,7 @@ public final class CpuProgram implements Program {
 
     @Override
     public int threads() {
-        return pool.size();
+        return resources.pool().size();
     }
 
     @Override
@@ -135,14 +152,6 @@ public final class CpuProgram implements Program {
 
     @Override
     public void close() {
-        release(pool, kernels, dense, sparse);
-    }
-
-    /** The threads end first, so none can still be inside code or memory that goes. */
-    private static void release(WorkerPool pool, Kernels kernels, NativeMemory dense, NativeMemory sparse) {
-        pool.close();
-        kernels.close();
-        dense.close();
-        sparse.close();
+        resources.close();
     }
 }

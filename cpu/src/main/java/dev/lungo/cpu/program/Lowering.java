@@ -2,6 +2,7 @@ package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.tuning.Planner;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.compile.MemoryPlan;
 import dev.lungo.graph.ir.KvState;
@@ -27,14 +28,23 @@ final class Lowering {
     private final List<KvLayout> caches;
     private final Kernels kernels;
     private final Weights weights;
+    private final Planner planner;
     private final int lanes;
     private final MemoryPlan plan;
     private final List<Thunk> thunks = new ArrayList<>();
 
-    Lowering(Network network, StepLayout layout, List<KvLayout> caches, Kernels kernels, Weights weights, int lanes) {
+    Lowering(
+            Network network,
+            StepLayout layout,
+            List<KvLayout> caches,
+            Kernels kernels,
+            Weights weights,
+            Planner planner,
+            int lanes) {
         this.caches = caches;
         this.kernels = kernels;
         this.weights = weights;
+        this.planner = planner;
         this.lanes = lanes;
         List<Node> nodes = network.nodes();
         List<Action> actions = nodes.stream().map(this::action).toList();
@@ -68,14 +78,13 @@ final class Lowering {
 
     private Action action(Node node) {
         return switch (node.op()) {
-            case Op.Project project -> new ProjectAction(node, project, weights, lanes);
+            case Op.Project project -> new ProjectAction(node, project, weights, planner, lanes);
             case Op.RowWise op -> new RowWiseAction(node, op, kernels, weights, lanes);
             case Op.Lookup lookup -> RowActions.lookup(node, lookup, weights.matrix(lookup.table()));
             case Op.SelectSampled _ -> RowActions.selectSampled(node);
             case Op.RotaryTable(Rope rope) -> new RotaryTableAction(node, rope);
             case Op.StoreKv(KvState state) -> RowActions.storeKv(node, caches.get(state.index()), kernels);
-            case Op.Attend op ->
-                new AttendAction(kernels.attention(caches.get(op.state().index()), op, lanes));
+            case Op.Attend op -> new AttendAction(caches.get(op.state().index()), op, kernels, planner, lanes);
         };
     }
 

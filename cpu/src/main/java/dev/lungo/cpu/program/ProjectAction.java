@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
+import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.tuning.Planner;
+import dev.lungo.cpu.tuning.Shape;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.weights.Weight;
@@ -18,6 +21,8 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     /** About what one core reads from memory. */
     private static final int BYTES_PER_NANOSECOND = 10;
 
+    private record Bound(ProductRecipe recipe, Product product) {}
+
     private final Matrix[] matrices;
     /** Each product's bias, or zeros. */
     private final long[] firstSums;
@@ -27,15 +32,16 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     private final long scratchBytes;
     private final long costNanos;
     private final int lanes;
-    /** By the power of two that bounds the number of tokens, made when first needed. */
-    private final Product[] @Nullable [] buckets = new Product[Integer.SIZE][];
+    private final List<Shape<ProductRecipe>> plans;
+    /** For each matrix and bucket of tokens, the last recipe and its product. */
+    private final @Nullable Bound[][] bound;
 
     private final int[] taskEnds;
-    private Product[] products = new Product[0];
+    private final Product[] products;
     private @Nullable Operands operands;
     private int tokens;
 
-    ProjectAction(Node node, Op.Project op, Weights weights, int lanes) {
+    ProjectAction(Node node, Op.Project op, Weights weights, Planner planner, int lanes) {
         List<Op.Projection> projections = op.projections();
         this.lanes = lanes;
         matrices = projections.stream().map(p -> weights.matrix(p.weight())).toArray(Matrix[]::new);
@@ -45,7 +51,13 @@ final class ProjectAction implements Action, WorkerPool.Loop {
         residualStrideBytes = node.inputs().size() > 1 ? node.inputs().get(1).strideBytes() : 0;
         scratchBytes = Stream.of(matrices).mapToLong(Matrix::scratchBytes).max().orElseThrow();
         costNanos = op.weights().stream().mapToLong(Weight::bytes).sum() / BYTES_PER_NANOSECOND;
+        plans = projections.stream()
+                .map(p -> planner.product(
+                        p.weight(), weights.matrix(p.weight()), node.input().rows()))
+                .toList();
+        bound = new Bound[matrices.length][Planner.BUCKETS];
         taskEnds = new int[matrices.length];
+        products = new Product[matrices.length];
     }
 
     @Override
@@ -62,9 +74,9 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     public void run(RunContext context, Operands operands, int rows) {
         this.operands = operands;
         tokens = rows;
-        products = products(Integer.SIZE - Integer.numberOfLeadingZeros(rows - 1));
         int tasks = 0;
         for (int i = 0; i < products.length; i++) {
+            products[i] = product(i, Planner.bucket(rows));
             tasks += products[i].tasks(rows);
             taskEnds[i] = tasks;
         }
@@ -89,14 +101,14 @@ final class ProjectAction implements Action, WorkerPool.Loop {
                 at.workspace() + lane * scratchBytes);
     }
 
-    private Product[] products(int bucket) {
-        Product[] chosen = buckets[bucket];
-        if (chosen == null) {
-            chosen = Stream.of(matrices)
-                    .map(matrix -> matrix.product(1 << bucket, lanes))
-                    .toArray(Product[]::new);
-            buckets[bucket] = chosen;
+    @SuppressWarnings("ReferenceEquality") // The cache gives the same object until its choice changes.
+    private Product product(int matrix, int bucket) {
+        ProductRecipe recipe = plans.get(matrix).plan(bucket);
+        Bound last = bound[matrix][bucket];
+        if (last == null || last.recipe() != recipe) {
+            last = new Bound(recipe, recipe.bind(matrices[matrix]));
+            bound[matrix][bucket] = last;
         }
-        return chosen;
+        return last.product();
     }
 }

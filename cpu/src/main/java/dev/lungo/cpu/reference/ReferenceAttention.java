@@ -2,11 +2,11 @@ package dev.lungo.cpu.reference;
 
 import dev.lungo.cpu.kernel.Attention;
 import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.Parallel;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
-import dev.lungo.runtime.executor.RunContext;
 import java.util.stream.IntStream;
 
 /** The definition of attention: one softmax over all the positions that a token may see, and no others are read. */
@@ -25,9 +25,9 @@ final class ReferenceAttention implements Attention {
     }
 
     @Override
-    public void run(RunContext context, StepView step, long queries, long cache, long output, long workspace) {
+    public void run(Parallel threads, StepView step, long queries, long cache, long output, long workspace) {
         long strideBytes = RowFormat.F32.strideBytes(op.queryHeads() * layout.headSize());
-        context.parallelFor(op.queryHeads(), (head, _) -> {
+        threads.forEach(op.queryHeads(), (head, _) -> {
             int kvHead = head / (op.queryHeads() / layout.heads());
             for (int sequence = 0; sequence < step.sequences(); sequence++) {
                 for (int i = 0; i < step.rowCount(sequence); i++) {

@@ -4,17 +4,33 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
+import dev.lungo.cpu.kernel.ProductRecipe;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.BlockDecoder;
 import dev.lungo.graph.weights.Weight;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** The definition of a product: decode a row as its file stores it, decode the input, multiply and add. */
 public final class ReferenceMatrix implements Matrix, Product {
     private static final int TASK_ROWS = 32;
+
+    private enum Recipe implements ProductRecipe {
+        REFERENCE;
+
+        @Override
+        public String tag() {
+            return "reference";
+        }
+
+        @Override
+        public Product bind(Matrix matrix) {
+            return (ReferenceMatrix) matrix;
+        }
+    }
 
     private final Weight weight;
     private final RowFormat inputFormat;
@@ -43,8 +59,20 @@ public final class ReferenceMatrix implements Matrix, Product {
     }
 
     @Override
-    public Product product(int tokens, int threads) {
-        return this;
+    public List<ProductRecipe> recipes(int tokens, int threads) {
+        return List.of(Recipe.REFERENCE);
+    }
+
+    @Override
+    public long bytes() {
+        return data.byteSize();
+    }
+
+    @Override
+    public Matrix copy(SegmentAllocator memory) {
+        ReferenceMatrix copy = new ReferenceMatrix(weight, inputFormat, memory);
+        copy.data.copyFrom(data);
+        return copy;
     }
 
     @Override

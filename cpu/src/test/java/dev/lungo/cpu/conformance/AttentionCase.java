@@ -98,7 +98,9 @@ final class AttentionCase {
         Attention attention = kernels.attention(layout, op, threads);
         long workspace =
                 rig.memory.buffer("workspace", attention.workspaceBytes()).address();
-        rig.execute(threads, context -> attention.run(context, step, queries, cache, output.address(), workspace));
+        rig.execute(
+                threads,
+                context -> attention.run(context::parallelFor, step, queries, cache, output.address(), workspace));
         return GuardedMemory.rows(output, width);
     }
 

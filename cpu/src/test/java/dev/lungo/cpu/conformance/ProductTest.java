@@ -95,7 +95,8 @@ class ProductTest {
                 };
                 for (int[] run : runs) {
                     int first = random.nextInt(spec.tokens() - run[0] + 1);
-                    float[][] part = test.run(matrix, matrix.product(run[1], run[2]), first, run[0]);
+                    float[][] part = test.run(
+                            matrix, matrix.recipes(run[1], run[2]).getFirst().bind(matrix), first, run[0]);
                     assertSameRows(Arrays.toString(run), part, together, first);
                 }
             });

@@ -14,6 +14,7 @@ import dev.lungo.graph.weights.ElementType;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.graph.weights.WeightSource;
 import dev.lungo.runtime.executor.ExecutorOptions;
+import dev.lungo.runtime.plans.PlanMode;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -56,8 +57,8 @@ class HugeMatrixTest {
             Weight table = g.weight("huge", ROWS, COLUMNS);
             return g.embedTokens(table).sampledRows().project(table);
         });
-        ProgramOptions options =
-                new ProgramOptions(new StepLimits(1, 1, 1, 1), KvType.F16, 0, null, ExecutorOptions.defaults());
+        ProgramOptions options = new ProgramOptions(
+                new StepLimits(1, 1, 1, 1), KvType.F16, 0, null, ExecutorOptions.defaults(), null, PlanMode.HEURISTIC);
         float[] logits = new float[ROWS];
         try (Program program = new CpuBackend().compile(network, options)) {
             program.step().add(new int[] {ROWS - 1}, 0, 1, new int[] {0}, 1);

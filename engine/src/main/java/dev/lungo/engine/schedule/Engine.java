@@ -5,14 +5,27 @@ import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that steps a scheduler, and the door through which other threads reach it. It owns the program. */
 public final class Engine implements AutoCloseable {
+    /** Work that needs the program to itself. */
+    private record Errand<T>(Supplier<T> work, CompletableFuture<T> outcome) {
+        void run() {
+            try {
+                outcome.complete(work.get());
+            } catch (RuntimeException | Error e) {
+                outcome.completeExceptionally(e);
+            }
+        }
+    }
+
     private final Program program;
     private final StepLimits limits;
     private final int vocabulary;
@@ -20,6 +33,7 @@ public final class Engine implements AutoCloseable {
     private final Scheduler scheduler;
 
     private final Queue<Request> inbox = new ConcurrentLinkedQueue<>();
+    private final Queue<Errand<?>> errands = new ConcurrentLinkedQueue<>();
     private final Thread thread;
     private volatile boolean closed;
     /** What ended the thread, if it was not {@link #close()}. */
@@ -83,12 +97,28 @@ public final class Engine implements AutoCloseable {
         LockSupport.unpark(thread);
     }
 
+    /** Runs the work on the engine's thread, and waits for it. Requests get a step between any two such calls. */
+    public <T> T betweenSteps(Supplier<T> work) {
+        Errand<T> errand = new Errand<>(work, new CompletableFuture<>());
+        synchronized (inbox) {
+            requireOpen();
+            errands.add(errand);
+        }
+        LockSupport.unpark(thread);
+        return await(errand.outcome(), () -> errands.remove(errand));
+    }
+
     /** Waits for a request's outcome. An interrupt cancels the request. */
     public <T> T await(Request request, Future<T> outcome) {
+        return await(outcome, () -> cancel(request));
+    }
+
+    private static <T> T await(Future<T> outcome, Runnable cancel) {
         try {
             return outcome.get();
         } catch (InterruptedException e) {
-            throw interrupted(request, e);
+            cancel.run();
+            throw interrupted(e);
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new LungoException(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
@@ -98,6 +128,10 @@ public final class Engine implements AutoCloseable {
     /** Cancels the request for which this thread was waiting, and keeps the thread's interrupt. */
     public LungoException interrupted(Request request, InterruptedException cause) {
         cancel(request);
+        return interrupted(cause);
+    }
+
+    private static LungoException interrupted(InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new LungoException("The call was cancelled, because its thread was interrupted.", cause);
     }
@@ -124,9 +158,13 @@ public final class Engine implements AutoCloseable {
         Throwable ending = new LungoException("The model was closed while this call was running.");
         try {
             while (!closed) {
+                Errand<?> errand = errands.poll();
+                if (errand != null) {
+                    errand.run();
+                }
                 takeInbox();
                 // A step may itself park, and so use up the permit of a request that arrived meanwhile.
-                if (!scheduler.step() && inbox.isEmpty() && !closed) {
+                if (!scheduler.step() && inbox.isEmpty() && errands.isEmpty() && !closed) {
                     Thread.interrupted();
                     LockSupport.park(this);
                 }
@@ -137,6 +175,9 @@ public final class Engine implements AutoCloseable {
         } finally {
             refuseMore();
             takeInbox();
+            for (Errand<?> errand : errands) {
+                errand.outcome().completeExceptionally(ending);
+            }
             try {
                 scheduler.failAll(ending);
             } finally {

@@ -1,5 +1,8 @@
 package dev.lungo.graph.backend;
 
+import dev.lungo.runtime.plans.Plans;
+import java.util.List;
+
 /** A compiled network with all its memory. One thread at a time uses it, and none may during {@link #close()}. */
 public interface Program extends AutoCloseable {
     /** The step to fill before each {@link #run()}. */
@@ -12,6 +15,12 @@ public interface Program extends AutoCloseable {
 
     /** Fills a page with NaN in every layer, to show that nothing depends on what free pages hold. */
     void poison(int page);
+
+    /** Where its kernels' plans come from. Any thread may use this. */
+    Plans plans();
+
+    /** First for the plans that steps have gone without and then, unless {@code missedOnly}, for the usual ones. */
+    List<PlanSearch> searches(boolean missedOnly);
 
     /** The name of the kernel set in use. */
     String kernels();

@@ -1,6 +1,8 @@
 package dev.lungo.graph.backend;
 
 import dev.lungo.runtime.executor.ExecutorOptions;
+import dev.lungo.runtime.plans.PlanMode;
+import dev.lungo.runtime.plans.PlanStore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,10 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threads 0 for as many as the machine really offers
  * @param isa a kernel set's name, or null for the fastest that works here
+ * @param planStore null to keep plans only in memory
  */
 public record ProgramOptions(
         StepLimits limits,
         KvType kvType,
         int threads,
         @Nullable String isa,
-        ExecutorOptions executor) {}
+        ExecutorOptions executor,
+        @Nullable PlanStore planStore,
+        PlanMode planMode) {}

@@ -1,0 +1,95 @@
+package dev.lungo.app;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.tooling.StoredPlans;
+import dev.lungo.tooling.Workbench;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Tune a model's kernels for this machine, and manage the stored choices.",
+        customSynopsis = {
+            "lungo plans [list]",
+            "       lungo plans tune MODEL [--missed] [--budget SECONDS]",
+            "       lungo plans show KEY | pin KEY TAG | unpin KEY",
+            "       lungo plans merge FILE | clear [--all]"
+        },
+        sortOptions = false)
+final class PlansCommand implements Subcommand {
+    private static final int MAX_BUDGET_SECONDS = 600;
+
+    @Parameters(hidden = true)
+    List<String> words = new ArrayList<>();
+
+    @Option(names = "--missed", order = 1, description = "Tune only the plans that earlier runs went without.")
+    boolean missedOnly;
+
+    @Option(
+            names = "--budget",
+            paramLabel = "SECONDS",
+            order = 2,
+            description = "Stop tuning after this long (default: 600).")
+    int budgetSeconds = MAX_BUDGET_SECONDS;
+
+    @Option(names = "--all", order = 3, description = "Clear other machines' plans too.")
+    boolean everyMachine;
+
+    @Mixin
+    LoadFlags load = new LoadFlags();
+
+    @Override
+    public void run(Console console) {
+        LoadOptions options = load.options(console);
+        StoredPlans store = new StoredPlans(options);
+        switch (words.isEmpty() ? "list" : words.getFirst()) {
+            case "list" -> {
+                arguments();
+                List<String> lines = store.list();
+                console.note(store.file()
+                        + (lines.isEmpty() ? " has no plans. Make some with lungo plans tune MODEL." : ""));
+                lines.forEach(console::println);
+            }
+            case "tune" -> tune(arguments("MODEL").getFirst(), options, store.file(), console);
+            case "show" -> store.show(arguments("KEY").getFirst()).forEach(console::println);
+            case "pin" -> store.pin(arguments("KEY", "TAG").getFirst(), words.getLast());
+            case "unpin" -> store.unpin(arguments("KEY").getFirst());
+            case "merge" ->
+                console.println("Added %d entries."
+                        .formatted(store.merge(Path.of(arguments("FILE").getFirst()))));
+            case "clear" -> {
+                arguments();
+                store.clear(everyMachine);
+            }
+            default ->
+                throw new UsageException("'%s' is not an action. Use list, tune, show, pin, unpin, merge or clear."
+                        .formatted(words.getFirst()));
+        }
+    }
+
+    private void tune(String modelName, LoadOptions options, Path store, Console console) {
+        UsageException.requireWithin("--budget", budgetSeconds, 1, MAX_BUDGET_SECONDS);
+        try (Workbench model = Workbench.load(modelName, options)) {
+            console.note(model.toString());
+            boolean settled = model.tune(Duration.ofSeconds(budgetSeconds), missedOnly, console::note);
+            console.println(
+                    settled
+                            ? "Every plan is tuned, and stored in " + store + "."
+                            : "Time ran out. Run this again to go on.");
+        }
+    }
+
+    private List<String> arguments(String... names) {
+        if (Math.max(0, words.size() - 1) != names.length) {
+            throw new UsageException("Use: lungo plans %s %s"
+                    .formatted(words.getFirst(), String.join(" ", names))
+                    .strip());
+        }
+        return words.subList(words.size() - names.length, words.size());
+    }
+}

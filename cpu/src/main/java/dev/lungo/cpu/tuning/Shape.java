@@ -1,0 +1,72 @@
+package dev.lungo.cpu.tuning;
+
+import dev.lungo.graph.backend.PlanSearch;
+import dev.lungo.runtime.plans.PlanCache;
+import dev.lungo.runtime.plans.PlanKey;
+import dev.lungo.runtime.plans.Problem;
+import dev.lungo.runtime.plans.TuneOutcome;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The problems of every thunk with one type and shape, by the numbered cases of step that they meet. */
+public final class Shape<P> {
+    private record Search<P>(PlanCache<P> cache, Problem<P> problem) implements PlanSearch {
+        @Override
+        public PlanKey key() {
+            return problem.key();
+        }
+
+        @Override
+        public TuneOutcome run(Duration budget) {
+            return cache.tune(problem, budget);
+        }
+    }
+
+    private final Family<P> family;
+    private final IntFunction<Problem<P>> problem;
+    /** Thunks on different threads may race to fill a place, and then store equal problems. */
+    private final AtomicReferenceArray<@Nullable Problem<P>> problems;
+
+    private final BitSet possible = new BitSet();
+    private final BitSet usual = new BitSet();
+
+    Shape(Family<P> family, int cases, IntFunction<Problem<P>> problem) {
+        this.family = family;
+        this.problem = problem;
+        problems = new AtomicReferenceArray<>(cases);
+    }
+
+    /** The plan for a case. After the first time, this takes no lock and allocates nothing. */
+    public P plan(int number) {
+        return family.context().getOrTune(problem(number)).plan();
+    }
+
+    void expect(int number, boolean isUsual) {
+        possible.set(number);
+        if (isUsual) {
+            usual.set(number);
+        }
+    }
+
+    List<PlanSearch> searches(Set<PlanKey> missed, boolean withUsual) {
+        return possible.stream()
+                .filter(number -> (withUsual && usual.get(number))
+                        || missed.contains(problem(number).key()))
+                .<PlanSearch>mapToObj(number -> new Search<>(family.cache(), problem(number)))
+                .toList();
+    }
+
+    private Problem<P> problem(int number) {
+        Problem<P> known = problems.get(number);
+        if (known == null) {
+            known = problem.apply(number);
+            problems.set(number, known);
+        }
+        return known;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.lungo.tooling;
+
+import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
+import dev.lungo.engine.Backends;
+import dev.lungo.engine.Failures;
+import dev.lungo.engine.Tuning;
+import dev.lungo.runtime.plans.Machine;
+import dev.lungo.runtime.plans.PlanKey;
+import dev.lungo.runtime.plans.PlanStore;
+import dev.lungo.runtime.plans.StoreSection;
+import dev.lungo.runtime.plans.StoredPlan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The plan store, as this machine sees it with some load options. Each report is a list of lines. */
+public final class StoredPlans {
+    private final PlanStore store;
+    private final Machine here;
+
+    public StoredPlans(LoadOptions options) {
+        store = PlanStore.at(options.planStore().orElseGet(Tuning::defaultStore));
+        here = Backends.named(options.device()).machine(options.threads().orElse(0));
+    }
+
+    public Path file() {
+        return store.file();
+    }
+
+    public List<String> list() {
+        List<String> lines = new ArrayList<>();
+        for (StoreSection section : Failures.translate(store::sections)) {
+            List<String> differences = section.machine().differencesFrom(here);
+            String use = differences.isEmpty() ? "in use here" : "differs in " + String.join(", ", differences);
+            lines.add("%s, %d threads: %s"
+                    .formatted(section.machine().device(), section.machine().threads(), use));
+            section.pins().forEach((key, tag) -> lines.add("  %s  %s  pinned".formatted(key, tag)));
+            section.plans()
+                    .forEach(plan -> lines.add("  %s  %s  %s".formatted(plan.key(), plan.tag(), time(plan.nanos()))));
+            section.misses().forEach(key -> lines.add("  %s  not tuned".formatted(key)));
+        }
+        return lines;
+    }
+
+    /** Every candidate's time, the heuristic's choice first. */
+    public List<String> show(String key) {
+        StoredPlan plan = measured(key);
+        Optional<String> pin = sectionsHere()
+                .map(section -> section.pins().get(plan.key()))
+                .filter(Objects::nonNull)
+                .findFirst();
+        List<String> lines = new ArrayList<>();
+        plan.candidateNanos()
+                .forEach((tag, nanos) -> lines.add("%12s  %s%s%s"
+                        .formatted(
+                                time(nanos),
+                                tag,
+                                tag.equals(plan.tag()) ? "  winner" : "",
+                                pin.equals(Optional.of(tag)) ? "  pinned" : "")));
+        return lines;
+    }
+
+    /** Only a measured candidate, since the store would ignore a mistyped tag. */
+    public void pin(String key, String tag) {
+        StoredPlan plan = measured(key);
+        if (!plan.candidateNanos().containsKey(tag)) {
+            throw new LungoException("%s has no candidate '%s'. See lungo plans show.".formatted(plan.key(), tag));
+        }
+        Failures.run(() -> store.pin(here, plan.key(), tag));
+    }
+
+    public void unpin(String key) {
+        if (!Failures.translate(() -> store.unpin(here, PlanKey.parse(key)))) {
+            throw new LungoException(key + " is not pinned on this machine.");
+        }
+    }
+
+    /** Gives the number of entries added. */
+    public int merge(Path other) {
+        return Failures.translate(() -> store.merge(other));
+    }
+
+    public void clear(boolean everyMachine) {
+        Failures.run(everyMachine ? store::clear : () -> store.clear(here));
+    }
+
+    private StoredPlan measured(String text) {
+        PlanKey key = Failures.translate(() -> PlanKey.parse(text));
+        return sectionsHere()
+                .flatMap(section -> section.plans().stream())
+                .filter(plan -> plan.key().equals(key))
+                .findFirst()
+                .orElseThrow(() -> new LungoException(
+                        "%s has not been tuned on this machine with %d threads. See lungo plans list."
+                                .formatted(key, here.threads())));
+    }
+
+    private Stream<StoreSection> sectionsHere() {
+        return Failures.translate(store::sections).stream()
+                .filter(section -> section.machine().sharesSectionWith(here));
+    }
+
+    private static String time(long nanos) {
+        return String.format(Locale.ROOT, "%.3f ms", nanos / 1e6);
+    }
+}
