@@ -8,6 +8,12 @@ from numpy.typing import NDArray
 
 FOLDER = Path(__file__).resolve().parent.parent / "graph/src/test/resources/blocks"
 TYPES = ["F32", "F16", "BF16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q4_K", "Q5_K", "Q6_K"]
+MORE_TYPES = [
+    *["Q3_K", "Q2_K", "MXFP4", "NVFP4", "IQ4_NL", "IQ4_XS", "IQ3_S", "IQ3_XXS"],
+    *["IQ2_S", "IQ2_XS", "IQ2_XXS", "IQ1_M", "IQ1_S", "TQ2_0", "TQ1_0"],
+]
+# First bytes of blocks, where they are scales with rules of their own.
+EDGE_SCALES = {"MXFP4": [0, 1, 2, 252], "NVFP4": [0, 1, 7, 8, 0x7E, 0x7F, 0x80, 0xFF]}
 ELEMENTS = 1024
 
 
@@ -16,11 +22,26 @@ def write_random_blocks(random: np.random.Generator, name: str) -> None:
     kind = GGMLQuantizationType[name]
     block_elements, block_bytes = GGML_QUANT_SIZES[kind]
     blocks = random.integers(0, 256, (2 * ELEMENTS // block_elements, block_bytes), dtype=np.uint8)
+    edges = EDGE_SCALES.get(name, [])
+    blocks[: len(edges), 0] = edges
     with np.errstate(all="ignore"):
         finite = np.isfinite(dequantize(blocks, kind)).all(axis=1)
     blocks = blocks[finite][: ELEMENTS // block_elements]
     blocks.tofile(FOLDER / f"{name}.blocks")
     dequantize(blocks, kind).astype("<f4").tofile(FOLDER / f"{name}.floats")
+
+
+def write_chosen_levels(random: np.random.Generator, name: str, levels: list[int]) -> None:
+    """The `gguf` package cannot decode Q1_0 and Q2_0: a half, then 128 bits of codes, lowest first.
+
+    So the numbers are chosen first, and packed from there.
+    """
+    width = len(levels).bit_length() - 1
+    codes = random.integers(0, len(levels), (ELEMENTS * width // 128, 128 // width), dtype=np.uint8)
+    scales = random.normal(size=(len(codes), 1)).astype("<f2")
+    bits = np.unpackbits(codes[..., None], axis=-1, count=width, bitorder="little").reshape(len(codes), -1)
+    np.hstack([scales.view(np.uint8), np.packbits(bits, axis=-1, bitorder="little")]).tofile(FOLDER / f"{name}.blocks")
+    (scales.astype(np.float32) * np.array(levels)[codes]).astype("<f4").tofile(FOLDER / f"{name}.floats")
 
 
 def awkward_matrix(random: np.random.Generator) -> NDArray[np.float32]:
@@ -47,6 +68,10 @@ def main() -> None:
         floats = dequantize(stored, GGMLQuantizationType[source])
         for target in ("Q8_0", "Q4_0"):
             quantize(floats, GGMLQuantizationType[target]).tofile(FOLDER / f"matrix.{source}.{target}")
+    for name in MORE_TYPES:
+        write_random_blocks(random, name)
+    write_chosen_levels(random, "Q2_0", [-1, 0, 1, 2])
+    write_chosen_levels(random, "Q1_0", [-1, 1])
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ final class SafetensorsFile {
         }
         long bytes = offsets[1] - offsets[0];
         // The names of GGUF's block types must not pass for them here.
-        String shownType = type.startsWith("Q") ? "unknown " + type : type;
+        String shownType = namesBlocks(type) ? "unknown " + type : type;
         int elementBytes = switch (type) {
             case "F32" -> 4;
             case "F16", "BF16" -> 2;
@@ -89,6 +89,15 @@ final class SafetensorsFile {
                     .formatted(name, bytes, type, Arrays.toString(shape)));
         }
         return file.tensor(new TensorInfo(name, shownType, shape, bytes), dataStart, offsets[0]);
+    }
+
+    private static boolean namesBlocks(String type) {
+        for (GgmlType known : GgmlType.values()) {
+            if (known.blockElements > 1 && known.name().equals(type)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static long[] counts(MappedFile file, String name, @Nullable Object value) {

@@ -132,6 +132,7 @@ class DamagedFileTest {
             'shape':[4],'data_offsets':[0,16]                                      | has no type
             'dtype':'F8_E4M3','shape':[4,4],'data_offsets':[0,16]                  | embed_tokens.weight has type F8_E4M3
             'dtype':'Q8_0','shape':[300,32],'data_offsets':[0,16]                  | has type unknown Q8_0
+            'dtype':'MXFP4','shape':[300,32],'data_offsets':[0,16]                 | has type unknown MXFP4
             'dtype'                                                                | not valid JSON
             """)
     void aSafetensorsHeaderIsNotTrusted(String fields, String words) throws IOException {

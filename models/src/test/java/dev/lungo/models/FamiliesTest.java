@@ -16,12 +16,14 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the families build. Their logits are compared where there is a back end to run them, in the engine. */
@@ -99,7 +101,22 @@ class FamiliesTest {
     void eachTensorKeepsItsOwnType() {
         try (Checkpoint checkpoint = Checkpoint.open(model("mixed-types/model.gguf"))) {
             assertThat(checkpoint.network(null).weights().stream().map(Weight::type))
-                    .contains(ElementType.values());
+                    .containsAll(EnumSet.range(ElementType.F32, ElementType.Q6_K));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "F32") // It would not fit the room of an F16 tensor.
+    void aMatrixOfAnyTypeLoadsWithTheSizeThatGgufGivesIt(ElementType type) throws IOException {
+        SparseLlama llama = new SparseLlama(40, 256);
+        llama.tensors.get("token_embd.weight").ggufType = GgmlType.valueOf(type.name()).id;
+
+        try (Checkpoint checkpoint = Checkpoint.open(llama.gguf(folder))) {
+            assertThat(checkpoint.network(null).weights())
+                    .filteredOn(weight -> weight.rows() == 40)
+                    .singleElement()
+                    .returns(type, Weight::type)
+                    .returns(checkpoint.tensors().getFirst().bytes(), Weight::bytes);
         }
     }
 

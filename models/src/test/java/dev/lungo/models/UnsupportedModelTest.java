@@ -97,7 +97,7 @@ class UnsupportedModelTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"20, IQ4_NL", "200, #200"})
+    @CsvSource({"24, I8", "25, I16", "43, F8_E4M3", "200, #200"})
     void anUnknownTypeIsRefusedWithTensorAndType(int id, String name) throws IOException {
         SparseLlama llama = new SparseLlama();
         llama.tensors.get("blk.0.ffn_up.weight").ggufType = id;

@@ -87,7 +87,7 @@ final class CodeTileGenerator extends TileGenerator {
             }
         }
         if (!codes.minimums().isEmpty()) {
-            addMinimums(group);
+            addMinimums(group, firstStep);
         }
         for (int i = 0; i < sums.size(); i++) {
             if (sums.get(i) instanceof Mem onStack) {
@@ -102,22 +102,43 @@ final class CodeTileGenerator extends TileGenerator {
         if (zero == 0) {
             return;
         }
-        Mem block = block(token, firstStep / 8);
-        boolean firstHalf = codes.stepsPerGroup() == 4 && firstStep % 8 == 0;
         try (Vec offset = asm.borrow("offset")) {
-            asm.broadcast(offset, block.plus(firstHalf ? RowFormat.Q8_FIRST_HALF_OFFSET : RowFormat.Q8_OFFSET));
-            if (firstStep % 8 != 0) {
-                try (Vec earlier = asm.borrow("first half")) {
-                    asm.broadcast(earlier, block.plus(RowFormat.Q8_FIRST_HALF_OFFSET));
-                    asm.emit(VPSUBD, offset, offset, earlier);
-                }
-            }
+            loadOffset(offset, token, firstStep);
             if (zero < 128) {
                 asm.emit(VPSRAD, offset, offset, Integer.numberOfTrailingZeros(128 / zero));
             }
             for (int i = token * VECTORS; i < (token + 1) * VECTORS; i++) {
                 asm.emit(VPADDD, dot.result(i), dot.result(i), offset);
             }
+        }
+    }
+
+    /** The sum of a group's input bytes, times -128. */
+    private void loadOffset(Vec to, int token, int firstStep) {
+        Mem block = block(token, firstStep / 8);
+        boolean firstHalf = codes.stepsPerGroup() == 4 && firstStep % 8 == 0;
+        asm.broadcast(to, block.plus(firstHalf ? RowFormat.Q8_FIRST_HALF_OFFSET : RowFormat.Q8_OFFSET));
+        if (firstStep % 8 != 0) {
+            try (Vec earlier = asm.borrow("first half")) {
+                asm.broadcast(earlier, block.plus(RowFormat.Q8_FIRST_HALF_OFFSET));
+                asm.emit(VPSUBD, to, to, earlier);
+            }
+        }
+    }
+
+    /** The sum of a group's inputs, which a block holds ready only for all its 32. */
+    private void loadScaledSum(Vec to, int token, int firstStep) {
+        Mem block = block(token, firstStep / 8);
+        if (codes.stepsPerGroup() == 8) {
+            asm.broadcast(to, block.plus(RowFormat.Q8_SCALED_SUM));
+            return;
+        }
+        loadOffset(to, token, firstStep);
+        asm.emit(VCVTDQ2PS, to, to);
+        asm.emit(VMULPS, to, to, asm.splat(-1f / 128));
+        try (Vec inputScale = asm.borrow("input scale")) {
+            asm.broadcast(inputScale, block.plus(RowFormat.Q8_SCALE));
+            asm.emit(VMULPS, to, to, inputScale);
         }
     }
 
@@ -137,14 +158,14 @@ final class CodeTileGenerator extends TileGenerator {
         }
     }
 
-    private void addMinimums(int group) {
+    private void addMinimums(int group, int firstStep) {
         try (Vecs minimums = asm.borrow("minimum", VECTORS);
                 Vec inputSum = asm.borrow("input sum")) {
             for (int v = 0; v < VECTORS; v++) {
                 unpacker.factor(minimums.get(v), unit, codes.minimums().get(group), v);
             }
             for (int t = 0; t < tokens; t++) {
-                asm.broadcast(inputSum, block(t, group).plus(RowFormat.Q8_SCALED_SUM));
+                loadScaledSum(inputSum, t, firstStep);
                 for (int v = 0; v < VECTORS; v++) {
                     int i = t * VECTORS + v;
                     Vec sum = sums.get(i) instanceof Vec register ? register : dot.result(i);

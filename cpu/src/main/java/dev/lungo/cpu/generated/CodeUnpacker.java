@@ -4,8 +4,12 @@ import static dev.lungo.cpu.generated.GeneratedPanels.VECTORS;
 import static dev.lungo.cpu.x86.VectorOp.VCVTDQ2PS;
 import static dev.lungo.cpu.x86.VectorOp.VCVTPH2PS;
 import static dev.lungo.cpu.x86.VectorOp.VMULPS;
+import static dev.lungo.cpu.x86.VectorOp.VPADDD;
 import static dev.lungo.cpu.x86.VectorOp.VPAND;
+import static dev.lungo.cpu.x86.VectorOp.VPMAXSD;
+import static dev.lungo.cpu.x86.VectorOp.VPMOVZXBD;
 import static dev.lungo.cpu.x86.VectorOp.VPOR;
+import static dev.lungo.cpu.x86.VectorOp.VPSHUFB;
 import static dev.lungo.cpu.x86.VectorOp.VPSLLD;
 import static dev.lungo.cpu.x86.VectorOp.VPSRAD;
 import static dev.lungo.cpu.x86.VectorOp.VPSRLD;
@@ -19,6 +23,8 @@ import dev.lungo.cpu.x86.Assembler;
 import dev.lungo.cpu.x86.Gpr;
 import dev.lungo.cpu.x86.Mem;
 import dev.lungo.cpu.x86.Vec;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,8 +57,22 @@ final class CodeUnpacker {
         } else {
             gather(to, fields, EACH_BYTE, unit, vector);
         }
-        if (raisesCodes()) {
+        if (!codes.table().isEmpty()) {
+            lookUp(to);
+        } else if (raisesCodes()) {
             asm.emit(VPXOR, to, to, asm.splat(0x80808080));
+        }
+    }
+
+    private void lookUp(Vec indices) {
+        int[] words = new int[lanes];
+        ByteBuffer.wrap(codes.shuffleTable(raisesCodes() ? 128 : 0, 4 * lanes))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asIntBuffer()
+                .get(words);
+        try (Vec table = asm.borrow("table")) {
+            asm.load(table, asm.constant(words));
+            asm.emit(VPSHUFB, indices, table, indices);
         }
     }
 
@@ -68,6 +88,9 @@ final class CodeUnpacker {
             asm.emit(VPSRAD, to, to, 32 - field.width());
         } else {
             gather(to, factor.multiplier(), 1, unit, vector);
+        }
+        if (factor.bias() != 0) {
+            asm.emit(VPADDD, to, to, asm.splat(factor.bias()));
         }
         asm.emit(VCVTDQ2PS, to, to);
         try (Vec cell = asm.borrow("cell")) {
@@ -96,7 +119,7 @@ final class CodeUnpacker {
         int groups = 8 / codes.stepsPerGroup();
         List<Factor> factors = new ArrayList<>(codes.scales().subList(block * groups, (block + 1) * groups));
         if (!codes.minimums().isEmpty()) {
-            factors.add(codes.minimums().get(block));
+            factors.addAll(codes.minimums().subList(block * groups, (block + 1) * groups));
         }
         try (Vec value = asm.borrow("value")) {
             for (int word = 0; word < 8 + factors.size(); word++) {
@@ -112,9 +135,23 @@ final class CodeUnpacker {
 
     private void cell(Vec to, Gpr unit, Factor factor, int vector) {
         switch (factor.kind()) {
+            case E8M0_BYTE ->
+                powerOfTwo(to, unit.at(layout.byteOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
             case F16_HALF ->
                 asm.emit(VCVTPH2PS, to, unit.at(layout.halfOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
             case F32_WORD -> asm.load(to, word(unit, factor.cell(), vector));
+        }
+    }
+
+    /** 2^(e - 128) has the bits (e - 1) << 23, but for the subnormals at 0 and 1, where (e + 1) << 21 is larger. */
+    private void powerOfTwo(Vec to, Mem exponents) {
+        try (Vec subnormal = asm.borrow("subnormal")) {
+            asm.emit(VPMOVZXBD, to, exponents);
+            asm.emit(VPSLLD, subnormal, to, 21);
+            asm.emit(VPADDD, subnormal, subnormal, asm.splat(1 << 21));
+            asm.emit(VPSLLD, to, to, 23);
+            asm.emit(VPADDD, to, to, asm.splat(-1 << 23));
+            asm.emit(VPMAXSD, to, to, subnormal);
         }
     }
 

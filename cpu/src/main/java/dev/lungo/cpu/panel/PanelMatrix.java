@@ -43,7 +43,7 @@ public final class PanelMatrix implements Matrix {
         for (int row = 0; row < rows; row += panelRows) {
             long target = panel((firstRow + row) / panelRows);
             PanelPacker.pack(
-                    layout,
+                    weight.type(),
                     staging.address() + row * rowBytes,
                     rowBytes,
                     Math.min(panelRows, rows - row),

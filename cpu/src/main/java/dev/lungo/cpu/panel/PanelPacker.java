@@ -1,17 +1,28 @@
 package dev.lungo.cpu.panel;
 
 import dev.lungo.cpu.memory.Raw;
+import dev.lungo.graph.weights.ElementType;
 
 /** Transposes rows, as a file stores them, into a panel. */
 final class PanelPacker {
     private PanelPacker() {}
 
-    static void pack(PanelLayout layout, long source, long rowBytes, int rows, int panelRows, long panel) {
+    static void pack(ElementType type, long source, long rowBytes, int rows, int panelRows, long panel) {
+        PanelLayout layout = PanelLayouts.of(type);
+        if (layout.transcoded()) {
+            new PanelTranscoder(type, layout, panelRows).transcode(source, rowBytes, rows, panel);
+            return;
+        }
+        long storedUnitBytes = type.bytes(layout.inputs());
         int spreadWord = layout.content() instanceof PanelLayout.Codes codes ? codes.spreadWord() : -1;
+        int[] bytes = layout.bytes();
         int[] halves = layout.halves();
         int[] words = layout.words();
         long unit = panel;
-        for (long start = 0; start < rowBytes; start += layout.rowBytes()) {
+        for (long start = 0; start < rowBytes; start += storedUnitBytes) {
+            for (int i = 0; i < bytes.length; i++) {
+                gatherBytes(source + start + bytes[i], rowBytes, rows, unit + layout.byteOffset(i, 0, panelRows));
+            }
             // Only a row of floats can end inside a unit.
             long left = rowBytes - start;
             for (int i = 0; i < halves.length && halves[i] < left; i++) {
@@ -29,6 +40,12 @@ final class PanelPacker {
                 }
             }
             unit += layout.unitBytes(panelRows);
+        }
+    }
+
+    private static void gatherBytes(long from, long rowBytes, int rows, long to) {
+        for (int row = 0; row < rows; row++) {
+            Raw.putByte(to + row, Raw.getByte(from + row * rowBytes));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.lungo.cpu.panel.PanelLayout.Codes;
 import dev.lungo.cpu.panel.PanelLayout.Factor;
 import dev.lungo.cpu.panel.PanelLayout.Field;
 import dev.lungo.cpu.panel.PanelLayout.Floats;
+import dev.lungo.graph.weights.CodedBlocks;
 import dev.lungo.graph.weights.ElementType;
 import java.util.List;
 
@@ -43,15 +44,24 @@ record PanelReader(PanelLayout layout, int panelRows) {
             for (int step = group * steps; step < (group + 1) * steps; step++) {
                 int four = gather(codes.steps().get(step), 0x01010101, unit, row);
                 for (int b = 0; b < 4; b++) {
-                    int code = codes.signed() ? (byte) (four >>> (8 * b)) : four >>> (8 * b) & 0xff;
+                    int code = code(codes, four >>> (8 * b) & 0xff);
                     Raw.putFloat(output, 4 * step + b, scale * (code - codes.zero()) + base);
                 }
             }
         }
     }
 
+    private static int code(Codes codes, int bits) {
+        if (!codes.table().isEmpty()) {
+            return codes.table().get(bits);
+        }
+        return codes.signed() ? (byte) bits : bits;
+    }
+
     private float factor(Factor factor, long unit, int row) {
         float value = switch (factor.kind()) {
+            case E8M0_BYTE ->
+                CodedBlocks.halvedE8m0(Raw.getByte(unit + layout.byteOffset(factor.cell(), row, panelRows)) & 0xff);
             case F16_HALF -> half(unit, factor.cell(), row);
             case F32_WORD -> Float.intBitsToFloat(word(unit, factor.cell(), row));
         };
@@ -59,7 +69,7 @@ record PanelReader(PanelLayout layout, int panelRows) {
             return value;
         }
         int multiplier = gather(factor.multiplier(), 1, unit, row);
-        return value * (factor.signedMultiplier() ? (byte) multiplier : multiplier);
+        return value * ((factor.signedMultiplier() ? (byte) multiplier : multiplier) + factor.bias());
     }
 
     /** @param repeat has a 1 at the start of each place from which the fields are taken */

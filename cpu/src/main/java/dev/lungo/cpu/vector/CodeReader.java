@@ -1,8 +1,10 @@
 package dev.lungo.cpu.vector;
 
 import static dev.lungo.cpu.memory.Raw.ALL;
+import static dev.lungo.cpu.vector.Lanes.BYTES;
 import static dev.lungo.cpu.vector.Lanes.FLOATS;
 import static dev.lungo.cpu.vector.Lanes.INTS;
+import static dev.lungo.cpu.vector.Lanes.LANES;
 import static dev.lungo.cpu.vector.Lanes.ORDER;
 import static dev.lungo.cpu.vector.Lanes.VECTOR_BYTES;
 import static dev.lungo.cpu.vector.MultiplyAdd.ROW_BYTES;
@@ -10,6 +12,7 @@ import static dev.lungo.cpu.vector.MultiplyAdd.WIDTH;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 import static jdk.incubator.vector.VectorOperators.ASHR;
+import static jdk.incubator.vector.VectorOperators.B2I;
 import static jdk.incubator.vector.VectorOperators.I2F;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
@@ -22,13 +25,16 @@ import dev.lungo.cpu.panel.PanelLayout.Factor;
 import dev.lungo.cpu.panel.PanelLayout.Field;
 import java.util.List;
 import java.util.stream.Gatherers;
+import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.ShortVector;
+import jdk.incubator.vector.VectorSpecies;
 
 /** Reads the units of any layout of {@link Codes}. A unit's address may be advanced to a later vector of rows. */
 final class CodeReader {
     private static final int EACH_BYTE = 0x01010101;
     private static final Field NO_BITS = new Field(0, 0, 0, 0);
+    private static final VectorSpecies<Byte> TABLE = INTS.withLanes(byte.class);
 
     /** The fields of four inputs, laid flat for the inner loop. Low and high are their words' offsets in a unit. */
     private record Step(int low, int lowFrom, int lowMask, int high, int highFrom, int highTo, int highMask) {}
@@ -43,13 +49,17 @@ final class CodeReader {
 
     private final int zero;
 
+    /** A vector of unsigned codes by their bits, or empty. */
+    private final byte[] table;
+
     CodeReader(PanelLayout layout, Codes codes) {
         this.layout = layout;
         steps = codes.steps().stream()
                 .gather(Gatherers.windowFixed(codes.stepsPerGroup()))
                 .map(group -> group.stream().map(this::step).toArray(Step[]::new))
                 .toArray(Step[][]::new);
-        flip = codes.signed() ? 0x80808080 : 0;
+        table = codes.shuffleTable(codes.signed() ? 128 : 0, codes.table().isEmpty() ? 0 : VECTOR_BYTES);
+        flip = codes.signed() && table.length == 0 ? 0x80808080 : 0;
         zero = codes.signed() ? 128 : codes.zero();
     }
 
@@ -83,6 +93,11 @@ final class CodeReader {
                         .lanewise(LSHL, step.highTo)
                         .and(step.highMask));
             }
+            if (table.length > 0) {
+                four = four.reinterpretAsBytes()
+                        .selectFrom(ByteVector.fromArray(TABLE, table, 0))
+                        .reinterpretAsInts();
+            }
             four.and(0xff).sub(zero).convert(I2F, 0).intoMemorySegment(ALL, to, ORDER);
             four.lanewise(LSHR, 8).and(0xff).sub(zero).convert(I2F, 0).intoMemorySegment(ALL, to + ROW_BYTES, ORDER);
             four.lanewise(LSHR, 16)
@@ -110,6 +125,11 @@ final class CodeReader {
                         .lanewise(LSHL, step.highTo)
                         .and(step.highMask));
             }
+            if (table.length > 0) {
+                four = four.reinterpretAsBytes()
+                        .selectFrom(ByteVector.fromArray(TABLE, table, 0))
+                        .reinterpretAsInts();
+            }
             ShortVector codes = four.reinterpretAsShorts();
             ShortVector bytes =
                     IntVector.broadcast(INTS, ALL.get(JAVA_INT_UNALIGNED, from)).reinterpretAsShorts();
@@ -128,15 +148,29 @@ final class CodeReader {
     /** Writes the factor of every row of the panel. */
     void factor(Factor factor, long unit, long output) {
         switch (factor.kind()) {
+            case E8M0_BYTE -> powersOfTwo(unit + layout.byteOffset(factor.cell(), 0, WIDTH), output);
             case F16_HALF -> Runs.widenHalves(unit + layout.halfOffset(factor.cell(), 0, WIDTH), output, WIDTH);
             case F32_WORD -> Raw.copy(unit + layout.wordOffset(factor.cell(), 0, WIDTH), output, ROW_BYTES);
         }
         for (int at = 0; at < ROW_BYTES && !factor.multiplier().isEmpty(); at += VECTOR_BYTES) {
-            multiply(factor.multiplier(), factor.signedMultiplier() ? 24 : 0, unit + at, output + at);
+            multiply(factor.multiplier(), factor.signedMultiplier() ? 24 : 0, factor.bias(), unit + at, output + at);
         }
     }
 
-    private void multiply(List<Field> fields, int signShift, long unit, long factors) {
+    /** The larger bits are right: the second term wins only for the two subnormals. Words follow the bytes read. */
+    private static void powersOfTwo(long exponents, long output) {
+        for (int row = 0; row < WIDTH; row += LANES) {
+            IntVector exponent = ((IntVector) ByteVector.fromMemorySegment(BYTES, ALL, exponents + row, ORDER)
+                            .convertShape(B2I, INTS, 0))
+                    .and(0xff);
+            exponent.sub(1)
+                    .lanewise(LSHL, 23)
+                    .max(exponent.add(1).lanewise(LSHL, 21))
+                    .intoMemorySegment(ALL, output + 4L * row, ORDER);
+        }
+    }
+
+    private void multiply(List<Field> fields, int signShift, int bias, long unit, long factors) {
         IntVector bits = IntVector.zero(INTS);
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
@@ -147,7 +181,10 @@ final class CodeReader {
                             .and(field.mask()));
         }
         fromMemorySegment(FLOATS, ALL, factors, ORDER)
-                .mul(bits.lanewise(LSHL, signShift).lanewise(ASHR, signShift).convert(I2F, 0))
+                .mul(bits.lanewise(LSHL, signShift)
+                        .lanewise(ASHR, signShift)
+                        .add(bias)
+                        .convert(I2F, 0))
                 .intoMemorySegment(ALL, factors, ORDER);
     }
 }

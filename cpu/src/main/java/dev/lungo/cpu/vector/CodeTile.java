@@ -11,6 +11,7 @@ import static dev.lungo.cpu.vector.MultiplyAdd.ROW_BYTES;
 import static dev.lungo.cpu.vector.MultiplyAdd.WIDTH;
 import static dev.lungo.graph.ir.RowFormat.BLOCK;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 import static jdk.incubator.vector.VectorOperators.B2I;
 import static jdk.incubator.vector.VectorOperators.I2F;
@@ -89,7 +90,7 @@ final class CodeTile implements Tile {
                 for (int token = 0; token < tokens; token++) {
                     long dots = scratch + DOTS + at;
                     reader.dot(group, unit + at, bytes + token * inputStride, dots);
-                    add(dots, scratch + at, block + token * inputStride, output + token * outputStride + at);
+                    add(group, dots, scratch + at, block + token * inputStride, output + token * outputStride + at);
                 }
             }
             return;
@@ -104,7 +105,7 @@ final class CodeTile implements Tile {
             }
             DOT.run(count, WIDTH, groupInputs, scratch, scratch + INPUTS, MultiplyAdd.ZEROS, 0, scratch + DOTS);
             for (int at = 0; at < ROW_BYTES; at += VECTOR_BYTES) {
-                addEach(count, scratch + at, block + first * inputStride, output + first * outputStride + at);
+                addEach(group, count, scratch + at, block + first * inputStride, output + first * outputStride + at);
             }
         }
     }
@@ -119,9 +120,10 @@ final class CodeTile implements Tile {
         }
     }
 
-    private void addEach(int tokens, long scratch, long block, long sums) {
+    private void addEach(int group, int tokens, long scratch, long block, long sums) {
         for (int token = 0; token < tokens; token++) {
             add(
+                    group,
                     scratch + DOTS + (long) token * ROW_BYTES,
                     scratch,
                     block + token * inputStride,
@@ -130,14 +132,24 @@ final class CodeTile implements Tile {
     }
 
     /** Adds a vector of one token's dot products, scaled, to its sums. The scratch address is advanced to those rows. */
-    private void add(long dots, long scratch, long block, long sums) {
+    private void add(int group, long dots, long scratch, long block, long sums) {
         FloatVector term = fromMemorySegment(FLOATS, ALL, dots, ORDER)
                 .mul(fromMemorySegment(FLOATS, ALL, scratch + SCALES, ORDER))
                 .mul(ALL.get(JAVA_FLOAT_UNALIGNED, block + RowFormat.Q8_SCALE));
         if (hasMinimums) {
             term = term.add(fromMemorySegment(FLOATS, ALL, scratch + MINIMUMS, ORDER)
-                    .mul(minimumSign * ALL.get(JAVA_FLOAT_UNALIGNED, block + RowFormat.Q8_SCALED_SUM)));
+                    .mul(minimumSign * scaledSum(group, block)));
         }
         fromMemorySegment(FLOATS, ALL, sums, ORDER).add(term).intoMemorySegment(ALL, sums, ORDER);
+    }
+
+    /** The sum of a group's inputs, which a block holds ready only for all its 32. */
+    private float scaledSum(int group, long block) {
+        if (groupInputs == BLOCK) {
+            return ALL.get(JAVA_FLOAT_UNALIGNED, block + RowFormat.Q8_SCALED_SUM);
+        }
+        int first = ALL.get(JAVA_INT_UNALIGNED, block + RowFormat.Q8_FIRST_HALF_OFFSET);
+        int offset = group % 2 == 0 ? first : ALL.get(JAVA_INT_UNALIGNED, block + RowFormat.Q8_OFFSET) - first;
+        return -(offset >> 7) * ALL.get(JAVA_FLOAT_UNALIGNED, block + RowFormat.Q8_SCALE);
     }
 }

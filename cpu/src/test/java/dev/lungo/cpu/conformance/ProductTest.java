@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,9 +28,24 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ProductTest {
     private static final int[] TOKEN_COUNTS = {1, 2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 35};
 
+    /** Each differs from another type only in its table or its cells, so a sweep of sizes would repeat that one's. */
+    private static final Set<ElementType> VARIANTS = EnumSet.of(
+            ElementType.Q3_K,
+            ElementType.IQ4_XS,
+            ElementType.IQ3_S,
+            ElementType.IQ3_XXS,
+            ElementType.IQ2_S,
+            ElementType.IQ2_XXS,
+            ElementType.IQ1_M,
+            ElementType.IQ1_S,
+            ElementType.TQ2_0,
+            ElementType.TQ1_0,
+            ElementType.NVFP4,
+            ElementType.Q1_0);
+
     @EachSubject
     void matchesTheReferenceAtEveryTokenCount(Subject subject) {
-        forEachType(subject, (rig, type) -> {
+        sweepTypes(subject, (rig, type) -> {
             for (int tokens : TOKEN_COUNTS) {
                 Start start = Start.values()[(tokens + type.ordinal()) % 3];
                 matchesReference(rig, new Spec(type, 37, columns(type, 77), tokens, Fill.RANDOM, Inputs.RANDOM, start));
@@ -40,7 +56,7 @@ class ProductTest {
     @EachSubject
     void matchesTheReferenceAtOddShapes(Subject subject) {
         int[][] shapes = {{1, 1}, {15, 31}, {16, 32}, {17, 33}, {32, 2}, {33, 255}, {256, 7}, {3, 1101}};
-        forEachType(subject, (rig, type) -> {
+        sweepTypes(subject, (rig, type) -> {
             for (int[] shape : shapes) {
                 for (int tokens : new int[] {1, 18}) {
                     Start start = tokens == 1 ? Start.BIAS : Start.RESIDUAL;
@@ -83,7 +99,7 @@ class ProductTest {
 
     @EachSubject
     void bitsDoNotDependOnTheBatchOrTheThreads(Subject subject) {
-        forEachType(subject, (rig, type) -> {
+        sweepTypes(subject, (rig, type) -> {
             Spec spec = new Spec(type, 67, columns(type, 531), 19, Fill.RANDOM, Inputs.RANDOM, Start.RESIDUAL);
             rig.check(spec, random -> {
                 ProductCase test = new ProductCase(spec, rig, random);
@@ -122,7 +138,7 @@ class ProductTest {
     @EachSubject
     void theLongestUnpackedChunkFitsItsScratchMemory(Subject subject) {
         int most = ProductPlan.MAX_UNPACKED_INPUTS;
-        forEachType(subject, (rig, type) -> {
+        sweepTypes(subject, (rig, type) -> {
             Spec spec = new Spec(type, 3, 2 * most, 1, Fill.RANDOM, Inputs.RANDOM, Start.BIAS);
             rig.check(spec, random -> {
                 ProductCase test = new ProductCase(spec, rig, random);
@@ -227,6 +243,15 @@ class ProductTest {
 
     private interface TypeCheck {
         void run(Rig rig, ElementType type);
+    }
+
+    /** The interpreter is slow, so it leaves the variants to the other tests. */
+    private static void sweepTypes(Subject subject, TypeCheck check) {
+        forEachType(subject, (rig, type) -> {
+            if (!subject.isInterpreted() || !VARIANTS.contains(type)) {
+                check.run(rig, type);
+            }
+        });
     }
 
     private static void forEachType(Subject subject, TypeCheck check) {

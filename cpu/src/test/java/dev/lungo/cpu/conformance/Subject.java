@@ -33,6 +33,10 @@ enum Subject {
         return this != VECTOR && this != SCALAR;
     }
 
+    boolean isInterpreted() {
+        return interpreted != null;
+    }
+
     /** The only reason to leave a subject out. Any other obstacle fails its tests. */
     boolean needsAnotherCpu() {
         String obstacle = interpreted == null ? Isa.valueOf(name()).obstacle() : null;

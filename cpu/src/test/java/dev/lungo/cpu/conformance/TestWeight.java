@@ -18,9 +18,9 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
         HIGHEST,
         /** Every code as low as it goes (-128 in Q8_0), under sub-scales of the largest magnitude. */
         LOWEST,
-        /** Scales of 65504, the largest half. */
+        /** Scales of 65504, the largest half, or the like in a type that has no halves. */
         HUGE,
-        /** Scales that are subnormal halves, and zero in every third block. */
+        /** Scales that are subnormal, and in halves zero in every third block. */
         TINY
     }
 
@@ -34,10 +34,7 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
                 case BF16 -> data.putShort(at, (short) (Float.floatToRawIntBits(number(fill, random)) >>> 16));
                 default -> {
                     data.put(at, codes(type, fill, random));
-                    data.putShort(at + scaleOffset(type), Float.floatToFloat16(number(fill, random)));
-                    if (hasMinimum(type)) {
-                        data.putShort(at + 2, Float.floatToFloat16(number(fill, random)));
-                    }
+                    putScales(type, data, at, fill, random);
                 }
             }
         }
@@ -61,8 +58,9 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
 
     /** Each element's magnitude before its scaled code and its minimum cancel, which is what rounding acts on. */
     float[] magnitudes() {
-        float[] scaled = BlockDecoder.decode(hasMinimum(type) ? withoutHalf(2) : this);
-        float[] minimums = hasMinimum(type) ? BlockDecoder.decode(withoutHalf(0)) : new float[scaled.length];
+        float[] scaled = BlockDecoder.decode(hasMinimum(type) ? withoutHalf(scaleOffset(type) + 2) : this);
+        float[] minimums =
+                hasMinimum(type) ? BlockDecoder.decode(withoutHalf(scaleOffset(type))) : new float[scaled.length];
         return Floats.of(scaled.length, i -> Math.abs(scaled[i]) + Math.abs(minimums[i]));
     }
 
@@ -83,30 +81,100 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
         };
     }
 
+    private static void putScales(ElementType type, ByteBuffer data, int block, Fill fill, Random random) {
+        switch (type) {
+            case MXFP4 -> data.put(block, byteScale(fill, random, 118, 126, 190, 4));
+            case NVFP4 -> {
+                for (int i = 0; i < 4; i++) {
+                    data.put(block + i, byteScale(fill, random, 0, 256, 0x7e, 8));
+                }
+            }
+            case IQ1_M -> {
+                int half = Float.floatToFloat16(number(fill, random));
+                for (int i = 0; i < 4; i++) {
+                    int at = block + 49 + 2 * i;
+                    data.put(at, (byte) ((data.get(at) & 15) | (half >> (4 * i)) << 4));
+                }
+            }
+            default -> {
+                for (int i = 0; i < (hasMinimum(type) ? 2 : 1); i++) {
+                    data.putShort(block + scaleOffset(type) + 2 * i, Float.floatToFloat16(number(fill, random)));
+                }
+            }
+        }
+    }
+
+    private static byte byteScale(Fill fill, Random random, int usualFrom, int usualTo, int huge, int tinyTo) {
+        return (byte)
+                switch (fill) {
+                    case RANDOM, HIGHEST, LOWEST -> random.nextInt(usualFrom, usualTo);
+                    case HUGE -> huge;
+                    case TINY -> random.nextInt(tinyTo);
+                };
+    }
+
     private static byte[] codes(ElementType type, Fill fill, Random random) {
         byte[] block = new byte[type.blockBytes()];
-        boolean high = fill == Fill.HIGHEST;
-        if (!high && fill != Fill.LOWEST) {
-            random.nextBytes(block);
-            return block;
-        }
-        byte signedExtreme = high ? Byte.MAX_VALUE : Byte.MIN_VALUE;
-        Arrays.fill(block, type == ElementType.Q8_0 ? signedExtreme : (byte) (high ? -1 : 0));
-        switch (type) {
-            case Q4_K, Q5_K -> Arrays.fill(block, 4, 16, (byte) -1);
-            case Q6_K -> Arrays.fill(block, 192, 208, signedExtreme);
-            default -> {}
+        switch (fill) {
+            case HIGHEST -> highest(type, block);
+            case LOWEST -> lowest(type, block);
+            case RANDOM, HUGE, TINY -> random.nextBytes(block);
         }
         return block;
     }
 
+    /** All ones but for the signs. A grid's last point is among its highest. */
+    private static void highest(ElementType type, byte[] block) {
+        repeat(block, 0, block.length, 0xff);
+        switch (type) {
+            case Q8_0 -> repeat(block, 0, block.length, 0x7f);
+            case Q6_K -> repeat(block, 192, 208, 0x7f);
+            case MXFP4, NVFP4 -> repeat(block, 0, block.length, 0x77);
+            case IQ3_S -> repeat(block, 74, 106, 0);
+            case IQ3_XXS -> repeat(block, 66, 98, 0, 0, 0, 0xf0);
+            case IQ2_S -> repeat(block, 34, 66, 0);
+            case IQ2_XS -> repeat(block, 2, 66, 0xff, 1);
+            case IQ2_XXS -> repeat(block, 2, 66, 0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0xf0);
+            case IQ1_M -> repeat(block, 32, 48, 0x77);
+            case IQ1_S -> repeat(block, 34, 50, 0xff, 0x7f);
+            default -> {}
+        }
+    }
+
+    /** Zeros but for the signs and sub-scales, or all ones where those are the highest levels negated. */
+    private static void lowest(ElementType type, byte[] block) {
+        switch (type) {
+            case Q8_0 -> repeat(block, 0, block.length, 0x80);
+            case Q6_K -> repeat(block, 192, 208, 0x80);
+            case Q4_K, Q5_K -> repeat(block, 4, 16, 0xff);
+            case Q2_K -> repeat(block, 0, 16, 0xff);
+            case MXFP4, NVFP4, IQ3_S, IQ3_XXS, IQ2_S, IQ2_XS, IQ2_XXS -> repeat(block, 0, block.length, 0xff);
+            case IQ1_M -> {
+                repeat(block, 32, 48, 0x88);
+                repeat(block, 48, 56, 0xff);
+            }
+            case IQ1_S -> repeat(block, 34, 50, 0, 0xf0);
+            default -> {}
+        }
+    }
+
+    private static void repeat(byte[] block, int from, int to, int... pattern) {
+        for (int i = from; i < to; i++) {
+            block[i] = (byte) pattern[(i - from) % pattern.length];
+        }
+    }
+
     private static int scaleOffset(ElementType type) {
-        return type == ElementType.Q6_K ? 208 : 0;
+        return switch (type) {
+            case Q6_K, Q3_K, TQ2_0, TQ1_0 -> type.blockBytes() - 2;
+            case Q2_K -> 80;
+            default -> 0;
+        };
     }
 
     private static boolean hasMinimum(ElementType type) {
         return switch (type) {
-            case Q4_1, Q5_1, Q4_K, Q5_K -> true;
+            case Q4_1, Q5_1, Q2_K, Q4_K, Q5_K -> true;
             default -> false;
         };
     }

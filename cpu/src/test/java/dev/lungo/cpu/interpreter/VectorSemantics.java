@@ -47,6 +47,7 @@ final class VectorSemantics {
             case VPMADDWD -> binary(4, VectorSemantics::wordProducts).readingMaskedMemory();
             case VPSIGNB -> binary(1, (v, i) -> element(v.a, 1, i) * Integer.signum(element(v.b, 1, i)));
             case VPABSB -> unary(1, (v, i) -> Math.abs(element(v.a, 1, i)));
+            case VPMOVZXBD -> unary(4, (v, i) -> element(v.a, 1, i) & 0xFF).readingMaskedMemory();
             case VPSUBB -> binary(1, (v, i) -> element(v.a, 1, i) - element(v.b, 1, i));
             case VPADDW -> binary(2, (v, i) -> element(v.a, 2, i) + element(v.b, 2, i));
             case VPADDD -> binary(4, (v, i) -> v.a[i] + v.b[i]);

@@ -1,6 +1,7 @@
 package dev.lungo.cpu.vector;
 
 import static dev.lungo.graph.backend.StepLimits.PAGE;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
@@ -131,7 +132,7 @@ final class Workload {
         return outputs.getLast().address();
     }
 
-    /** Random bits, but for one that keeps every float and scale below 2. */
+    /** Random bits, but for those that keep every float and scale below 2. */
     private record SmallWeight(ElementType type, int rows, int columns, Random random) implements Weight {
         @Override
         public String name() {
@@ -141,6 +142,9 @@ final class Workload {
         @Override
         public void read(int firstRow, int rowCount, MemorySegment into) {
             into.elements(JAVA_SHORT).forEach(cell -> cell.set(JAVA_SHORT, 0, (short) (random.nextInt() & ~0x4000)));
+            for (long at = 0; type == ElementType.MXFP4 && at < into.byteSize(); at += type.blockBytes()) {
+                into.set(JAVA_BYTE, at, (byte) random.nextInt(120, 128));
+            }
         }
     }
 }

@@ -1,15 +1,18 @@
 package dev.lungo.graph.weights;
 
+import static dev.lungo.graph.weights.BlockBytes.INT;
+import static dev.lungo.graph.weights.BlockBytes.SHORT;
+import static dev.lungo.graph.weights.BlockBytes.bits;
+import static dev.lungo.graph.weights.BlockBytes.half;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.List;
 
 /** What the bytes of each {@link ElementType} mean. Every faster reader of weights is held to this one. */
 public final class BlockDecoder {
-    private static final ValueLayout.OfShort SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(LITTLE_ENDIAN);
-    private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfFloat FLOAT = ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(LITTLE_ENDIAN);
 
     private BlockDecoder() {}
@@ -59,7 +62,9 @@ public final class BlockDecoder {
             case Q5_1 -> shifted(source, at, source.get(INT, at + 4), at + 8, into, first);
             case Q4_K, Q5_K -> grouped(source, at, type == ElementType.Q5_K, into, first);
             case Q6_K -> q6k(source, at, into, first);
-            case F32, F16, BF16 -> throw new IllegalArgumentException(type + " has no blocks.");
+            case Q3_K -> q3k(source, at, into, first);
+            case Q2_K -> q2k(source, at, into, first);
+            default -> coded(type, source, at, into, first);
         }
     }
 
@@ -137,11 +142,42 @@ public final class BlockDecoder {
         }
     }
 
-    private static int bits(MemorySegment source, long at, int lowest, int count) {
-        return (source.get(ValueLayout.JAVA_BYTE, at) >> lowest) & ((1 << count) - 1);
+    /** 32 bytes of top bits, bit g for each 32 elements; 64 of pairs; six-bit scales per 16, split 4 + 2; a half. */
+    private static void q3k(MemorySegment source, long at, float[] into, int first) {
+        for (int group = 0; group < 16; group++) {
+            int low = bits(source, at + 96 + group % 8, group / 8 * 4, 4);
+            int high = bits(source, at + 104 + group % 4, group / 4 * 2, 2);
+            float scale = half(source, at + 108) * ((low | high << 4) - 32);
+            for (int i = 16 * group; i < 16 * (group + 1); i++) {
+                into[first + i] = scale * ((pair(source, at + 32, i) | bits(source, at + i % 32, i / 32, 1) << 2) - 4);
+            }
+        }
     }
 
-    private static float half(MemorySegment source, long at) {
-        return Float.float16ToFloat(source.get(SHORT, at));
+    /** A byte per 16 elements with a four-bit scale and minimum, 64 bytes of pairs, and a half that scales each kind. */
+    private static void q2k(MemorySegment source, long at, float[] into, int first) {
+        for (int group = 0; group < 16; group++) {
+            float scale = half(source, at + 80) * bits(source, at + group, 0, 4);
+            float minimum = half(source, at + 82) * bits(source, at + group, 4, 4);
+            for (int i = 16 * group; i < 16 * (group + 1); i++) {
+                into[first + i] = scale * pair(source, at + 16, i) - minimum;
+            }
+        }
+    }
+
+    /** Each 32 bytes hold 128 elements, the first 32 in their lowest two bits. */
+    private static int pair(MemorySegment source, long pairs, int element) {
+        return bits(source, pairs + element / 128 * 32L + element % 32, element / 32 % 4 * 2, 2);
+    }
+
+    private static void coded(ElementType type, MemorySegment source, long at, float[] into, int first) {
+        List<Integer> levels = CodedBlocks.levels(type);
+        for (int start = 0; start < type.blockElements(); start += 8) {
+            float scale = CodedBlocks.scale(type, source, at, start) * CodedBlocks.multiplier(type, source, at, start);
+            long codes = CodedBlocks.codes(type, source, at, start / 8);
+            for (int i = 0; i < 8; i++) {
+                into[first + start + i] = scale * levels.get((byte) (codes >>> (8 * i)));
+            }
+        }
     }
 }

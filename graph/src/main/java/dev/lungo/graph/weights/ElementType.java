@@ -12,7 +12,24 @@ public enum ElementType {
     Q5_1(32, 24),
     Q4_K(256, 144),
     Q5_K(256, 176),
-    Q6_K(256, 210);
+    Q6_K(256, 210),
+    Q3_K(256, 110),
+    Q2_K(256, 84),
+    MXFP4(32, 17),
+    NVFP4(64, 36),
+    IQ4_NL(32, 18),
+    IQ4_XS(256, 136),
+    IQ3_S(256, 110),
+    IQ3_XXS(256, 98),
+    IQ2_S(256, 82),
+    IQ2_XS(256, 74),
+    IQ2_XXS(256, 66),
+    IQ1_M(256, 56),
+    IQ1_S(256, 50),
+    TQ2_0(256, 66),
+    TQ1_0(256, 54),
+    Q2_0(64, 18),
+    Q1_0(128, 18);
 
     private final int blockElements;
     private final int blockBytes;
