@@ -144,9 +144,9 @@ public final class LoadOptions {
             return this;
         }
 
-        /** What cached keys and values are rounded to: {@code f16}, the default, or {@code f32}. */
+        /** What cached keys and values are rounded to: {@code f16}, the default, {@code f32} or {@code q8_0}. */
         public Builder kvType(String type) {
-            kvType = Checks.oneOf("kv-type", type, "f32", "f16");
+            kvType = Checks.oneOf("kv-type", type, "f32", "f16", "q8_0");
             return this;
         }
 

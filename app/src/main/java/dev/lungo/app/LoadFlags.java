@@ -54,7 +54,7 @@ final class LoadFlags {
             names = "--kv-type",
             paramLabel = "TYPE",
             order = 56,
-            description = "Type of cached keys and values: f16 (default) or f32.")
+            description = "Type of cached keys and values: f16 (default), f32 or q8_0.")
     @Nullable
     String kvType;
 
@@ -74,9 +74,6 @@ final class LoadFlags {
     String plans = "heuristic";
 
     LoadOptions options(Console console) {
-        if ("q8_0".equalsIgnoreCase(kvType)) {
-            throw new UsageException(Errors.notInThisVersion("--kv-type q8_0") + " Use f16 or f32.");
-        }
         LoadOptions.Builder builder = resources(console);
         try {
             builder.plans(plans);

@@ -21,6 +21,13 @@ class InspectCommandTest {
     }
 
     @Test
+    void aQuantisedCacheCountsItsScales() {
+        // 2 layers of 2 heads of 16 bytes and one scale, for keys and for values.
+        assertThat(Cli.lungo(Cli.words("inspect MODEL --kv-type q8_0")).result())
+                .contains("144 B a token as q8_0");
+    }
+
+    @Test
     void graphShowsTheThunks() {
         assertThat(Cli.lungo(Cli.words("inspect MODEL --graph")).result()).contains("thunks", "blk.1.");
     }

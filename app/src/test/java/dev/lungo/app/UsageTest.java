@@ -27,6 +27,7 @@ class UsageTest {
             run MODEL hi --isa neon | avx2
             run MODEL hi --device tpu | must be cpu
             run MODEL hi --quantize q3 | q8_0, q4_0
+            run MODEL hi --kv-type q4_0 | f32, f16, q8_0
             run MODEL hi --raw --system x | --system
             run MODEL hi -f x | not both
             run MODEL | standard input is empty
@@ -44,7 +45,6 @@ class UsageTest {
             bench MODEL --check step | does not have --check
             bench MODEL --timeout 5 | does not have --timeout
             bench MODEL --profile p.json | does not have --profile
-            bench MODEL --kv-type q8_0 | does not have --kv-type q8_0
             embed MODEL | does not have the command embed
             serve MODEL --port 1 | does not have the command serve
             plans pin key | lungo plans pin KEY TAG

@@ -1,5 +1,6 @@
 package dev.lungo.cpu.kernel;
 
+import static dev.lungo.graph.backend.KvType.SCALE_BYTES;
 import static dev.lungo.graph.backend.StepLimits.PAGE;
 
 import dev.lungo.graph.backend.KvType;
@@ -9,6 +10,9 @@ import dev.lungo.graph.ir.KvState;
  * One layer's cache: for each head all its pages of keys, then all its pages of values, so that a head's consecutive
  * pages are one stream. A page of keys is [element][position] and a page of values [position][element]. Either way a
  * vector holds independent outputs, and no sum crosses lanes.
+ *
+ * <p>Scales follow their elements: [block][position] in a page of keys, and [block] in each value. A cache starts at a
+ * multiple of 32 bytes, so that the address of a one-byte key tells its position in the page.
  */
 public record KvLayout(int heads, int headSize, KvType type, int pages) {
     public KvLayout(KvState state, KvType type, int pages) {
@@ -26,15 +30,31 @@ public record KvLayout(int heads, int headSize, KvType type, int pages) {
     }
 
     public int keyPageBytes() {
-        return headSize * keyElementStrideBytes();
+        return keyScalesOffset(type.scales(headSize));
     }
 
     public int valueBytes() {
-        return paddedHeadSize() * type.bytes();
+        return valueScaleOffset(type.scales(headSize));
+    }
+
+    /** From the start of a page of keys to one block's scales. */
+    public int keyScalesOffset(int block) {
+        return headSize * keyElementStrideBytes() + block * PAGE * SCALE_BYTES;
+    }
+
+    /** The address of a scale of the key at the address {@code key}. */
+    public long keyScale(long key, int block) {
+        long position = key % PAGE;
+        return key - position + keyScalesOffset(block) + position * SCALE_BYTES;
+    }
+
+    public int valueScaleOffset(int block) {
+        return paddedHeadSize() * type.bytes() + block * SCALE_BYTES;
     }
 
     public long bytes() {
-        return heads * headBytes();
+        // The Vector API loads at least eight bytes, even to use the last four of the last value.
+        return heads * headBytes() + (type == KvType.Q8_0 ? Long.BYTES : 0);
     }
 
     /** The offset of the first element of a slot's key. */

@@ -12,10 +12,12 @@ import java.util.stream.IntStream;
 /** The definition of attention: one softmax over all the positions that a token may see, and no others are read. */
 final class ReferenceAttention implements Attention {
     private final KvLayout layout;
+    private final KvCodec codec;
     private final Op.Attend op;
 
     ReferenceAttention(KvLayout layout, Op.Attend op) {
         this.layout = layout;
+        codec = new KvCodec(layout);
         this.op = op;
     }
 
@@ -50,7 +52,7 @@ final class ReferenceAttention implements Attention {
         for (int p = 0; p < slots.length; p++) {
             long key = cache + layout.key(kvHead, slots[p]);
             for (int i = 0; i < layout.headSize(); i++) {
-                scores[p] += Raw.getFloat(query, i) * cached(key + (long) i * layout.keyElementStrideBytes());
+                scores[p] += Raw.getFloat(query, i) * codec.key(key, i);
             }
             scores[p] *= op.scale();
             highest = Math.max(highest, scores[p]);
@@ -62,18 +64,11 @@ final class ReferenceAttention implements Attention {
             total += share;
             long value = cache + layout.value(kvHead, slots[p]);
             for (int i = 0; i < mixed.length; i++) {
-                mixed[i] += share * cached(value + (long) i * layout.type().bytes());
+                mixed[i] += share * codec.value(value, i);
             }
         }
         for (int i = 0; i < mixed.length; i++) {
             Raw.putFloat(output, i, (float) (mixed[i] / total));
         }
-    }
-
-    private double cached(long address) {
-        return switch (layout.type()) {
-            case F32 -> Raw.getFloat(address);
-            case F16 -> Float.float16ToFloat(Raw.getShort(address));
-        };
     }
 }

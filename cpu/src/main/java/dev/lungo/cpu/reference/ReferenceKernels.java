@@ -6,8 +6,6 @@ import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.KvWriter;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.RowKernel;
-import dev.lungo.cpu.memory.Raw;
-import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.Weight;
@@ -32,26 +30,11 @@ public final class ReferenceKernels implements Kernels {
 
     @Override
     public KvWriter kvWriter(KvLayout layout) {
-        return (key, value, keyDestination, valueDestination) -> {
-            for (int i = 0; i < layout.headSize(); i++) {
-                put(layout.type(), keyDestination + (long) i * layout.keyElementStrideBytes(), Raw.getFloat(key, i));
-            }
-            for (int i = 0; i < layout.paddedHeadSize(); i++) {
-                float element = i < layout.headSize() ? Raw.getFloat(value, i) : 0;
-                put(layout.type(), valueDestination + (long) i * layout.type().bytes(), element);
-            }
-        };
+        return new KvCodec(layout);
     }
 
     @Override
     public Attention attention(KvLayout layout, Op.Attend op, int lanes) {
         return new ReferenceAttention(layout, op);
-    }
-
-    private static void put(KvType type, long address, float value) {
-        switch (type) {
-            case F32 -> Raw.putFloat(address, value);
-            case F16 -> Raw.putShort(address, Float.floatToFloat16(value));
-        }
     }
 }

@@ -12,12 +12,12 @@ import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 import dev.lungo.cpu.attention.AttentionKernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.memory.Raw;
-import dev.lungo.graph.backend.KvType;
 import jdk.incubator.vector.FloatVector;
 
 /** Attention's inner loops: keys and values are the weights of a {@link MultiplyAdd}. */
 final class VectorAttention implements AttentionKernels {
     private final KvLayout layout;
+    private final CacheReader cache;
     private final float scale;
     private final int paddedSize;
     private final int highestOffset;
@@ -27,6 +27,7 @@ final class VectorAttention implements AttentionKernels {
 
     VectorAttention(KvLayout layout, float scale) {
         this.layout = layout;
+        cache = new CacheReader(layout);
         this.scale = scale;
         paddedSize = layout.paddedHeadSize();
         highestOffset = AttentionKernels.highestOffset(layout);
@@ -35,7 +36,7 @@ final class VectorAttention implements AttentionKernels {
         mixing = new MultiplyAdd(4L * paddedSize, SCORE_ROW_BYTES, AttentionKernels.partialBytes(layout));
     }
 
-    /** Enough to pay for widening an F16 cache. */
+    /** Enough to pay for widening the cache. */
     @Override
     public int maxRows() {
         return 16;
@@ -48,8 +49,7 @@ final class VectorAttention implements AttentionKernels {
             long output = scores + 4L * page * PAGE;
             for (int first = 0; first < layout.headSize(); first += chunk) {
                 int count = Math.min(chunk, layout.headSize() - first);
-                long from = keys + (long) page * layout.keyPageBytes() + (long) first * layout.keyElementStrideBytes();
-                long floats = floats(from, count * PAGE);
+                long floats = cache.keys(keys + (long) page * layout.keyPageBytes(), first, count);
                 long starts = first == 0 ? MultiplyAdd.ZEROS : output;
                 long startStrideBytes = first == 0 ? 0 : SCORE_ROW_BYTES;
                 scoring.run(rows, PAGE, count, floats, queries + 4L * first, starts, startStrideBytes, output);
@@ -77,7 +77,7 @@ final class VectorAttention implements AttentionKernels {
         int chunk = Scratch.FLOATS / paddedSize;
         for (int first = 0; first < positions; first += chunk) {
             int count = Math.min(chunk, positions - first);
-            long floats = floats(values + (long) first * layout.valueBytes(), count * paddedSize);
+            long floats = cache.values(values + (long) first * layout.valueBytes(), count);
             for (int element = 0; element < paddedSize; element += WIDTH) {
                 int width = Math.min(WIDTH, paddedSize - element);
                 long weights = floats + 4L * element;
@@ -108,16 +108,6 @@ final class VectorAttention implements AttentionKernels {
         for (int i = 0; i < layout.headSize(); i++) {
             Raw.putFloat(output, i, Raw.getFloat(partial, i) / total);
         }
-    }
-
-    /** Where some of the cache can be read as floats, until the next call. */
-    private long floats(long cached, int count) {
-        if (layout.type() == KvType.F32) {
-            return cached;
-        }
-        long scratch = Scratch.address();
-        Runs.widenHalves(cached, scratch, count);
-        return scratch;
     }
 
     private static float highest(long scores, int slots) {

@@ -174,12 +174,35 @@ final class AttentionCase {
     }
 
     private float[][] cached(int length, Random random) {
-        return Stream.generate(() -> Floats.of(spec.kvHeads() * spec.headSize(), _ -> {
-                    float x = random.nextFloat(-2, 2);
-                    return spec.type() == KvType.F16 ? Float.float16ToFloat(Float.floatToFloat16(x)) : x;
-                }))
+        return Stream.generate(() -> spec.type() == KvType.Q8_0 ? blocks(random) : floats(random))
                 .limit(length)
                 .toArray(float[][]::new);
+    }
+
+    private float[] floats(Random random) {
+        return Floats.of(spec.kvHeads() * spec.headSize(), _ -> {
+            float x = random.nextFloat(-2, 2);
+            return spec.type() == KvType.F16 ? toHalf(x) : x;
+        });
+    }
+
+    /** Each block is whole multiples of its own scale, of which the largest is 127. */
+    private float[] blocks(Random random) {
+        float[] row = new float[spec.kvHeads() * spec.headSize()];
+        for (int first = 0; first < row.length; ) {
+            int count = Math.min(KvType.BLOCK, spec.headSize() - first % spec.headSize());
+            float scale = toHalf(random.nextFloat(0.1f, 2) / 127);
+            int peak = random.nextInt(count);
+            for (int i = 0; i < count; i++) {
+                row[first + i] = scale * (i != peak ? random.nextInt(-127, 128) : random.nextBoolean() ? 127 : -127);
+            }
+            first += count;
+        }
+        return row;
+    }
+
+    private static float toHalf(float x) {
+        return Float.float16ToFloat(Float.floatToFloat16(x));
     }
 
     private StepView step(int tokens, Chunk... chunks) {

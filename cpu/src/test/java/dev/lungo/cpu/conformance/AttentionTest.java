@@ -42,8 +42,10 @@ class AttentionTest {
     @EachSubject
     void matchesTheReferenceAtTheLargestHeadSize(Subject subject) {
         try (Rig rig = new Rig(subject)) {
-            Spec spec = new Spec(KvType.F16, 1, 2, KvState.MAX_HEAD_SIZE, CAUSAL, Pages.SCATTERED, 1);
-            matchesReference(rig, spec, 1, new Chunk(0, 3, 2));
+            for (KvType type : List.of(KvType.F16, KvType.Q8_0)) {
+                Spec spec = new Spec(type, 1, 2, KvState.MAX_HEAD_SIZE, CAUSAL, Pages.SCATTERED, 1);
+                matchesReference(rig, spec, 1, new Chunk(0, 3, 2));
+            }
         }
     }
 
@@ -51,7 +53,8 @@ class AttentionTest {
     void matchesTheReferenceForEveryGroup(Subject subject) {
         try (Rig rig = new Rig(subject)) {
             for (int group = 1; group <= 9; group++) {
-                Spec spec = new Spec(KvType.values()[group % 2], 2, group, 11, CAUSAL, Pages.values()[group % 3], 1);
+                Spec spec =
+                        new Spec(KvType.values()[group / 2 % 3], 2, group, 11, CAUSAL, Pages.values()[group % 3], 1);
                 matchesReference(rig, spec, 2, new Chunk(0, 0, 25), new Chunk(1, SEGMENT - 2, 4), new Chunk(2, 70, 1));
                 matchesReference(rig, spec, 2, new Chunk(0, SEGMENT + 3, 1), new Chunk(1, 0, 1));
             }
@@ -63,8 +66,14 @@ class AttentionTest {
         try (Rig rig = new Rig(subject)) {
             for (int window : WINDOWS) {
                 for (Pages pages : Pages.values()) {
-                    Spec spec =
-                            new Spec(KvType.values()[pages.ordinal() % 2], 1, pages.ordinal() + 1, 9, window, pages, 1);
+                    Spec spec = new Spec(
+                            KvType.values()[(pages.ordinal() + window % 3) % 3],
+                            1,
+                            pages.ordinal() + 1,
+                            9,
+                            window,
+                            pages,
+                            1);
                     matchesReference(
                             rig,
                             spec,
@@ -100,30 +109,15 @@ class AttentionTest {
 
     @EachSubject
     void bitsDoNotDependOnChunksPackingOrThreads(Subject subject) {
-        int first = 2 * SEGMENT - 14;
-        int count = 30;
         try (Rig rig = new Rig(subject)) {
             for (int window : new int[] {3, PAGE + 9, SEGMENT + 4, CAUSAL}) {
-                // A group of seven cuts these tokens into two blocks.
+                // A group of seven cuts the tokens into two blocks.
                 int group = window == 3 || window == CAUSAL ? 7 : 1;
-                Spec spec = new Spec(KvType.F16, group == 1 ? 2 : 1, group, 9, window, Pages.RUNS, 2);
-                rig.check(spec, random -> {
-                    AttentionCase test = new AttentionCase(spec, rig, random, first + count, 300);
-                    float[][] whole = test.assertMatchesReference(1, new Chunk(0, first, count));
-                    int[] sizes = {1, 1, 2, 1, 5, 3, 1, 1, 1, 7, 1, 6};
-                    int done = 0;
-                    for (int i = 0; i < sizes.length; i++) {
-                        Chunk own = new Chunk(0, first + done, sizes[i]);
-                        // Steps of lone tokens are split by segment, unless they travel with a longer chunk.
-                        Chunk[] step = i % 3 == 0 ? new Chunk[] {own} : new Chunk[] {new Chunk(1, 290, i % 3), own};
-                        float[][] rows = test.run(rig.kernels, 1 + i % 4, step);
-                        for (int row = i % 3; row < rows.length; row++) {
-                            Floats.assertSameBits(Arrays.toString(step), rows[row], whole[done++]);
-                        }
-                    }
-                    assertThat(done).isEqualTo(count);
-                });
+                keepsItsBits(rig, new Spec(KvType.F16, group == 1 ? 2 : 1, group, 9, window, Pages.RUNS, 2));
             }
+            // Two blocks, the second short, which each number of rows covers in other passes.
+            keepsItsBits(rig, new Spec(KvType.Q8_0, 1, 1, 41, PAGE + 9, Pages.RUNS, 2));
+            keepsItsBits(rig, new Spec(KvType.Q8_0, 1, 3, 41, 5, Pages.RUNS, 2));
         }
     }
 
@@ -165,6 +159,54 @@ class AttentionTest {
                 }
             }
         }
+    }
+
+    @EachSubject
+    void oneNumberThatNoByteCanHoldSpoilsTheTokensThatSeeIt(Subject subject) {
+        int bad = 5;
+        int window = 4;
+        int size = 41;
+        try (Rig rig = new Rig(subject)) {
+            for (float number : new float[] {Float.NaN, Float.NEGATIVE_INFINITY, 1e7f}) {
+                for (boolean inKey : new boolean[] {true, false}) {
+                    rig.check((inKey ? "key " : "value ") + number, random -> {
+                        Spec spec = new Spec(KvType.Q8_0, 1, 1, size, window, Pages.CONTIGUOUS, 1);
+                        Chunk chunk = new Chunk(0, 0, 12);
+                        AttentionCase test = new AttentionCase(spec, rig, random, chunk.end());
+                        float[][] expected = test.assertMatchesReference(1, chunk);
+                        (inKey ? test.keys : test.values)[0][bad][KvType.BLOCK + 2] = number;
+                        float[][] spoiled = test.run(rig.kernels, 1, chunk);
+                        for (int row = bad; row < bad + window; row++) {
+                            Arrays.fill(expected[row], inKey ? 0 : KvType.BLOCK, size, Float.NaN);
+                        }
+                        for (int row = 0; row < chunk.count(); row++) {
+                            Floats.assertSameBits("row " + row, spoiled[row], expected[row]);
+                        }
+                    });
+                }
+            }
+        }
+    }
+
+    private static void keepsItsBits(Rig rig, Spec spec) {
+        int first = 2 * SEGMENT - 14;
+        int count = 30;
+        rig.check(spec, random -> {
+            AttentionCase test = new AttentionCase(spec, rig, random, first + count, 300);
+            float[][] whole = test.assertMatchesReference(1, new Chunk(0, first, count));
+            int[] sizes = {1, 1, 2, 1, 5, 3, 1, 1, 1, 7, 1, 6};
+            int done = 0;
+            for (int i = 0; i < sizes.length; i++) {
+                Chunk own = new Chunk(0, first + done, sizes[i]);
+                // Steps of lone tokens are split by segment, unless they travel with a longer chunk.
+                Chunk[] step = i % 3 == 0 ? new Chunk[] {own} : new Chunk[] {new Chunk(1, 290, i % 3), own};
+                float[][] rows = test.run(rig.kernels, 1 + i % 4, step);
+                for (int row = i % 3; row < rows.length; row++) {
+                    Floats.assertSameBits(Arrays.toString(step), rows[row], whole[done++]);
+                }
+            }
+            assertThat(done).isEqualTo(count);
+        });
     }
 
     /** The chunks are of the sequences 0, 1 and so on, each of which ends with its chunk. */

@@ -163,6 +163,39 @@ class ReferenceTest {
         assertThat(cache.toArray(JAVA_SHORT)).isEqualTo(expected);
     }
 
+    @Test
+    void quantisedKeysAndValuesAreFollowedByAScaleForEachBlock() {
+        KvLayout layout = new KvLayout(1, 34, KvType.Q8_0, 2);
+        MemorySegment cache = rig.memory.buffer("cache", layout.bytes());
+        // The scales are 2 and 1/2, and ties go to the even code.
+        float[] numbers = Arrays.copyOf(new float[] {-254, 5, 7, 1.1f}, 34);
+        numbers[32] = -1.2f;
+        numbers[33] = 63.5f;
+        byte[] codes = Arrays.copyOf(new byte[] {-127, 2, 4, 1}, 48);
+        codes[32] = -2;
+        codes[33] = 127;
+        long floats = rig.memory.input("numbers", numbers);
+        rig.kernels
+                .kvWriter(layout)
+                .write(floats, floats, cache.address() + layout.key(0, 35), cache.address() + layout.value(0, 35));
+        // Two pages of 34 x 32 codes and 2 x 32 scales, then 64 values of 48 codes and 2 scales, then 8 spare bytes.
+        int page = 34 * 32 + 2 * 64;
+        byte[] poison = new byte[2 * page + 64 * 52 + 8];
+        Arrays.fill(poison, GuardedMemory.POISON);
+        ByteBuffer expected = ByteBuffer.wrap(poison).order(ByteOrder.LITTLE_ENDIAN);
+        for (int i = 0; i < 34; i++) {
+            expected.put(page + 32 * i + 3, codes[i]);
+        }
+        expected.putShort(page + 34 * 32 + 6, (short) 0x4000).putShort(page + 34 * 32 + 64 + 6, (short) 0x3800);
+        expected.position(2 * page + 35 * 52)
+                .put(codes)
+                .putShort((short) 0x4000)
+                .putShort((short) 0x3800);
+        assertThat(cache.toArray(JAVA_BYTE)).isEqualTo(expected.array());
+        assertThat(layout.keyPageBytes()).isEqualTo(page);
+        assertThat(layout.valueBytes()).isEqualTo(52);
+    }
+
     @ParameterizedTest
     @EnumSource(ElementType.class)
     void aProductIsItsInitialValuePlusTheSumOfItsTerms(ElementType type) {

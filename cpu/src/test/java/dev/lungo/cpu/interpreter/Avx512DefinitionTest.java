@@ -79,6 +79,15 @@ class Avx512DefinitionTest {
     }
 
     @Test
+    void bytesWidenWithTheirSignsAndAWordFillsOnlyItsOwnWidth() {
+        int[] bytes = Arrays.copyOf(new int[] {0x7FFF_0100, 0x0403_0280, 0x0807_0605, 0xFE0B_0A09, OLD}, 16);
+        assertThat(result(OLD, bytes, HIGH, asm -> asm.vpmovsxbd(zmm0, xmm1)))
+                .containsExactly(0, 1, -1, 127, -128, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, -2);
+        assertThat(result(OLD, bytes, HIGH, asm -> asm.evex().vpbroadcastw(ymm0, xmm1)))
+                .isEqualTo(Arrays.copyOf(repeat(8, 0x0100_0100), 16));
+    }
+
+    @Test
     void narrowingStoresWriteOnlyTheirOwnBytes() {
         int[] wide = {0, 1, -1, 127, 128, -128, -129, 256, Integer.MAX_VALUE, Integer.MIN_VALUE, 2, 3, 4, 5, 6, 7};
         assertThat(stored(wide, asm -> asm.vpmovsdb(mem_ptr(rdi), zmm1)))

@@ -140,7 +140,7 @@ final class ScalarInstructions {
         return _ -> value;
     }
 
-    /** Writes the first operand. A 32-bit register clears its upper half, and a 16-bit one keeps the rest. */
+    /** Writes the first operand. A 32-bit register clears its upper half, and a narrower one keeps the rest. */
     private static ObjLongConsumer<Machine> writer(Instruction in) {
         int bytes = bytes(in, 0);
         if (in.getOp0Kind() == OpKind.MEMORY) {
@@ -149,13 +149,13 @@ final class ScalarInstructions {
         }
         int register = number(in, 0);
         long field = field(bytes);
-        long kept = bytes == 2 ? ~field : 0;
+        long kept = bytes <= 2 ? ~field : 0;
         return (machine, value) -> machine.set(register, (machine.general[register] & kept) | (value & field));
     }
 
     private static int number(Instruction in, int operand) {
         int register = in.getOpRegister(operand);
-        require(Register.isGPR(register) && !Register.isGPR8(register));
+        require(Register.isGPR(register) && (register == Register.AL || !Register.isGPR8(register)));
         return Register.getNumber(register);
     }
 

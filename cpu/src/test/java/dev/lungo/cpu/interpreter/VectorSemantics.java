@@ -19,6 +19,7 @@ final class VectorSemantics {
         return switch (mnemonic) {
             case VMOVUPS, VMOVSS -> unary(4, (v, i) -> v.a[i]);
             case VBROADCASTSS, VPBROADCASTD -> unary(4, (v, i) -> v.a[0]);
+            case VPBROADCASTW -> unary(2, (v, i) -> v.a[0]);
 
             case VADDPS -> binary(4, (v, i) -> FloatBits.add(v.a[i], v.b[i]));
             case VSUBPS -> binary(4, (v, i) -> FloatBits.subtract(v.a[i], v.b[i]));
@@ -39,6 +40,7 @@ final class VectorSemantics {
                 unary(4, (v, i) -> FloatBits.fromHalf(element(v.a, 2, i))).readingMaskedMemory();
             case VCVTPS2PH -> narrowing(2, (v, i) -> FloatBits.toHalf(v.a[i])).withImmediate();
             case VCVTNEPS2BF16 -> narrowing(2, (v, i) -> FloatBits.toBfloat(v.a[i]));
+            case VPMOVSXBD -> unary(4, (v, i) -> element(v.a, 1, i));
             case VPMOVSDB -> narrowing(1, (v, i) -> saturated(v.a[i], 1));
 
             case VPDPBUSD -> binary(4, (v, i) -> v.old[i] + byteProducts(v, 4 * i, 4));

@@ -21,7 +21,6 @@ final class VectorStep implements Step {
     private final int immediate;
     private final int mask;
     private final boolean zeroing;
-    private final boolean broadcast;
 
     VectorStep(Instruction instruction, VectorOperation operation) {
         requireKnownForm(instruction, operation);
@@ -36,7 +35,6 @@ final class VectorStep implements Step {
         immediate = operation.immediate() ? Byte.toUnsignedInt(instruction.getImmediate8()) : 0;
         mask = instruction.hasOpMask() ? Register.getNumber(instruction.getOpMask()) : 0;
         zeroing = instruction.getZeroingMasking();
-        broadcast = instruction.getBroadcast();
     }
 
     @Override
@@ -77,8 +75,10 @@ final class VectorStep implements Step {
         boolean suppressing = mask != 0 && operation.suppressesFaults();
         if (register != Register.NONE) {
             loaded[0] = (int) machine.general[Register.getNumber(register)];
-        } else if (broadcast || memoryBytes == 4) {
-            Arrays.fill(loaded, suppressing && enabled == 0 ? 0 : (int) machine.memory.read(address.in(machine), 4));
+        } else if (memoryBytes <= 4) {
+            Arrays.fill(
+                    loaded,
+                    suppressing && enabled == 0 ? 0 : (int) machine.memory.read(address.in(machine), memoryBytes));
         } else if (suppressing) {
             machine.memory.readElements(address.in(machine), memoryBytes / elements, enabled, loaded);
         } else {

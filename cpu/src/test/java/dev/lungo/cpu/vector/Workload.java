@@ -9,9 +9,11 @@ import dev.lungo.cpu.Isa;
 import dev.lungo.cpu.attention.AttentionKernels;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.KvWriter;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
 import dev.lungo.cpu.kernel.RowKernel;
+import dev.lungo.cpu.reference.ReferenceKernels;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.ir.Activation;
 import dev.lungo.graph.ir.Op;
@@ -95,8 +97,12 @@ final class Workload {
 
     private void attention(KvLayout layout) {
         AttentionKernels kernels = new VectorAttention(layout, 0.2f);
-        int elements = (int) layout.bytes() / layout.type().bytes();
-        long cache = layout.type() == KvType.F32 ? floats(elements) : halves(elements);
+        long cache = arena.allocate(layout.bytes(), 64).address();
+        KvWriter writer = new ReferenceKernels().kvWriter(layout);
+        for (int slot = 0; slot < layout.pages() * PAGE; slot++) {
+            int size = layout.headSize();
+            writer.write(floats(size), floats(size), cache + layout.key(0, slot), cache + layout.value(0, slot));
+        }
         long queries = floats(ROWS * layout.paddedHeadSize());
         long scores = output((long) ROWS * AttentionKernels.SCORE_ROW_BYTES);
         long partialBytes = AttentionKernels.partialBytes(layout);
@@ -118,13 +124,6 @@ final class Workload {
         MemorySegment floats = arena.allocate(JAVA_FLOAT, count);
         floats.elements(JAVA_FLOAT).forEach(element -> element.set(JAVA_FLOAT, 0, random.nextFloat(-2, 2)));
         return floats.address();
-    }
-
-    private long halves(int count) {
-        MemorySegment halves = arena.allocate(JAVA_SHORT, count);
-        halves.elements(JAVA_SHORT)
-                .forEach(element -> element.set(JAVA_SHORT, 0, Float.floatToFloat16(random.nextFloat(-2, 2))));
-        return halves.address();
     }
 
     private long output(long bytes) {
