@@ -25,6 +25,7 @@ public final class GenerationOptions {
     private final double frequencyPenalty;
     private final OptionalLong seed;
     private final List<String> stops;
+    private final boolean speculation;
 
     private GenerationOptions(Builder builder) {
         maxTokens = builder.maxTokens;
@@ -37,6 +38,7 @@ public final class GenerationOptions {
         frequencyPenalty = builder.frequencyPenalty;
         seed = builder.seed;
         stops = List.copyOf(builder.stops);
+        speculation = builder.speculation;
     }
 
     public static GenerationOptions defaults() {
@@ -87,6 +89,10 @@ public final class GenerationOptions {
         return stops;
     }
 
+    public boolean speculation() {
+        return speculation;
+    }
+
     /** Each method throws {@link IllegalArgumentException} for a value outside its range. */
     public static final class Builder {
         private OptionalInt maxTokens = OptionalInt.empty();
@@ -99,6 +105,7 @@ public final class GenerationOptions {
         private double frequencyPenalty;
         private OptionalLong seed = OptionalLong.empty();
         private final List<String> stops = new ArrayList<>();
+        private boolean speculation = true;
 
         private Builder() {}
 
@@ -161,6 +168,15 @@ public final class GenerationOptions {
             Checks.within("The length of a stop string", text.length(), 1, MAX_STOP_LENGTH);
             Checks.within("The number of stop strings", stops.size() + 1, 1, MAX_STOPS);
             stops.add(text);
+            return this;
+        }
+
+        /**
+         * Whether a step may check several tokens that are guessed from the text so far. The reply is the same either
+         * way. It is on by default, and used only while it saves time.
+         */
+        public Builder speculation(boolean allowed) {
+            speculation = allowed;
             return this;
         }
 

@@ -39,6 +39,16 @@ public final class Reply {
         return Duration.ofNanos(result.decodeNanos());
     }
 
+    /** How many tokens speculation guessed and had the model check. It depends on timing, so it varies between runs. */
+    public int draftedTokens() {
+        return result.drafted();
+    }
+
+    /** How many of the {@link #draftedTokens()} were right. Each saved a step. */
+    public int acceptedTokens() {
+        return result.accepted();
+    }
+
     @Override
     public String toString() {
         return text();

@@ -27,7 +27,9 @@ final class Replies {
                 .put("prefill_seconds", seconds(reply.timeToFirstToken()))
                 .put("prefill_tokens_per_second", prefillRate(reply))
                 .put("decode_seconds", seconds(reply.decodeTime()))
-                .put("decode_tokens_per_second", decodeRate(reply));
+                .put("decode_tokens_per_second", decodeRate(reply))
+                .put("drafted_tokens", reply.draftedTokens())
+                .put("accepted_tokens", reply.acceptedTokens());
         console.println(new JsonLine()
                 .put("text", reply.text())
                 .put("tokens", reply.tokens())

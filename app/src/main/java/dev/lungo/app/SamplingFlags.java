@@ -81,6 +81,12 @@ final class SamplingFlags {
             description = "End the reply before this text. May be repeated.")
     List<String> stops = new ArrayList<>();
 
+    @Option(
+            names = "--no-speculation",
+            order = 20,
+            description = "Never guess tokens ahead from the text so far. The reply is the same.")
+    boolean noSpeculation;
+
     GenerationOptions options() {
         GenerationOptions.Builder builder = GenerationOptions.builder();
         try {
@@ -110,6 +116,7 @@ final class SamplingFlags {
             }
             return builder.presencePenalty(presencePenalty)
                     .frequencyPenalty(frequencyPenalty)
+                    .speculation(!noSpeculation)
                     .build();
         } catch (IllegalArgumentException e) {
             throw new UsageException(e);

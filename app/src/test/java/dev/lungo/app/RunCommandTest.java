@@ -66,6 +66,20 @@ class RunCommandTest {
     }
 
     @Test
+    void speculationIsOnUnlessSwitchedOffAndLeavesTheReplyAlone() {
+        // Negative penalties make the model repeat itself.
+        String command = "run MODEL hi --json -n 60 --frequency-penalty -2 --presence-penalty -2";
+        JsonNode with = Cli.lungo(Cli.words(command)).json();
+        JsonNode without = Cli.lungo(Cli.words(command + " --no-speculation")).json();
+        assertThat(Cli.ints(with.get("tokens"))).isEqualTo(Cli.ints(without.get("tokens")));
+        assertThat(with.at("/timings/accepted_tokens").asInt())
+                .isPositive()
+                .isLessThanOrEqualTo(with.at("/timings/drafted_tokens").asInt());
+        assertThat(without.at("/timings/drafted_tokens").asInt()).isZero();
+        assertThat(without.at("/timings/accepted_tokens").asInt()).isZero();
+    }
+
+    @Test
     void aStopStringEndsTheReplyAndMayLookLikeAFlag() {
         String whole = Cli.lungo(Cli.words("run MODEL hi -n 20")).result();
         String stop = whole.substring(8, 12);

@@ -18,7 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** One reply: it samples on the engine's thread, and hands text to whoever is reading. */
 public final class Generation implements Request.Client {
     public record Result(
-            String text, FinishReason reason, int[] tokens, int[] prompt, long prefillNanos, long decodeNanos) {}
+            String text,
+            FinishReason reason,
+            int[] tokens,
+            int[] prompt,
+            long prefillNanos,
+            long decodeNanos,
+            int drafted,
+            int accepted) {}
 
     /** Ends the queue of pieces, none of which is empty. */
     private static final String END = "";
@@ -70,6 +77,10 @@ public final class Generation implements Request.Client {
         maxTokens = Math.min(
                 options.maxTokens().orElse(Integer.MAX_VALUE), engine.limits().context() - prompt.length);
         request = new Request(prompt, prompt.length - 1, this);
+        if (options.speculation()) {
+            // The last token is written, but never read.
+            request.speculate(prompt.length + maxTokens - 1);
+        }
     }
 
     /** Waits for more text; null at the end. */
@@ -130,7 +141,9 @@ public final class Generation implements Request.Client {
                     tokens.build().toArray(),
                     prompt,
                     firstNanos - startNanos,
-                    lastNanos - firstNanos));
+                    lastNanos - firstNanos,
+                    request.drafted(),
+                    request.accepted()));
         } else {
             outcome.completeExceptionally(failure);
         }

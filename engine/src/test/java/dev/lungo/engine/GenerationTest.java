@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,41 @@ class GenerationTest {
     }
 
     @Test
+    void aReplyEndsWithinADraftAtAStopStringOrAnEndToken() {
+        // The first draft follows two plain steps and needs no measurement, so it does not depend on the clock.
+        int[] line = text.encode("0123456789#$%&()*+", false);
+        int[] prompt = IntStream.range(0, 2 * line.length)
+                .map(i -> line[i % line.length])
+                .toArray();
+        Function<List<Integer>, Integer> copies = history -> line[history.size() % line.length];
+        Generation.Result stopped =
+                start(prompt, copies, GenerationOptions.builder().stop("34")).await();
+        assertThat(stopped.text()).isEqualTo("012");
+        assertThat(stopped.tokens()).isEqualTo(text.encode("01234", false));
+
+        Generation.Result ended = start(
+                        prompt,
+                        history -> history.size() == prompt.length + 4 ? END_OF_TURN : copies.apply(history),
+                        GenerationOptions.builder())
+                .await();
+        assertThat(ended.text()).isEqualTo("0123");
+        assertThat(List.of(stopped, ended)).allMatch(result -> result.drafted() > 2 && result.accepted() == 1);
+    }
+
+    @Test
+    void aDraftNeverPassesTheLimitOrTheContext() {
+        int[] prompt = IntStream.generate(() -> 70).limit(CONTEXT - 6).toArray();
+        Generation.Result limited =
+                start(prompt, _ -> 70, GenerationOptions.builder().maxTokens(5)).await();
+        assertThat(limited.tokens()).hasSize(5);
+        assertThat(limited.drafted()).isEqualTo(1);
+        Generation.Result full =
+                start(prompt, _ -> 70, GenerationOptions.builder()).await();
+        assertThat(full.tokens()).hasSize(6);
+        assertThat(full.drafted()).isEqualTo(2);
+    }
+
+    @Test
     void aCancelledReplyKeepsWhatWasWritten() {
         CompletableFuture<Generation> self = new CompletableFuture<>();
         self.complete(start(
@@ -130,9 +166,13 @@ class GenerationTest {
     }
 
     private Generation start(Function<List<Integer>, Integer> script, GenerationOptions.Builder options) {
+        return start(PROMPT, script, options);
+    }
+
+    private Generation start(int[] prompt, Function<List<Integer>, Integer> script, GenerationOptions.Builder options) {
         ScriptedProgram program = new ScriptedProgram(new StepLimits(16, 4, CONTEXT, 2), 300, script);
         engines.add(new Engine(program, new PagePool(2, program::poison), 300));
-        return Generation.start(engines.getLast(), text, PROMPT, options.build(), false);
+        return Generation.start(engines.getLast(), text, prompt, options.build(), false);
     }
 
     private static List<String> pieces(Generation generation) {

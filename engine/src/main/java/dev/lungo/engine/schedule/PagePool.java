@@ -25,7 +25,12 @@ public final class PagePool {
 
     /** Gives the request pages for all its tokens, or none if too few are free. */
     boolean cover(Request request) {
-        int needed = StepLimits.pagesFor(request.length);
+        return cover(request, request.length);
+    }
+
+    /** The same for its first {@code positions}, which may include a draft. */
+    boolean cover(Request request, int positions) {
+        int needed = StepLimits.pagesFor(positions);
         if (needed - request.pageCount > freeCount) {
             return false;
         }
@@ -44,10 +49,15 @@ public final class PagePool {
     }
 
     void release(Request request) {
-        while (request.pageCount > 0) {
+        keep(request, 0);
+        request.computed = 0;
+    }
+
+    /** Takes back the pages beyond the request's first {@code positions}. */
+    void keep(Request request, int positions) {
+        while (request.pageCount > StepLimits.pagesFor(positions)) {
             giveBack(request.pages[--request.pageCount]);
         }
-        request.computed = 0;
     }
 
     private void giveBack(int page) {

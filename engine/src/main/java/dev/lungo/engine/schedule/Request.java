@@ -1,5 +1,7 @@
 package dev.lungo.engine.schedule;
 
+import dev.lungo.engine.draft.PromptLookup;
+import dev.lungo.engine.draft.StepCosts;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One sequence on its way through the model. Once it is submitted only the scheduler's thread may touch it, apart from
  * {@link #cancel()}.
+ *
+ * <p>A draft lies in {@link #tokens} beyond {@link #length}, and only during one step. Its client never sees it: while
+ * the client appends what was drafted, the next logits just come without another step.
  */
 public final class Request {
     /** What a request's logits are for. Called on the scheduler's thread, so it must be quick. */
@@ -26,14 +31,14 @@ public final class Request {
     final Client client;
     int[] tokens;
     int length;
-    /** How many tokens have their state in pages. */
+    /** How many tokens have their state in pages. While logits are delivered, that includes a draft. */
     int computed;
     /** The first position whose logits the client has yet to get. */
     int firstWanted;
 
     int[] pages = new int[0];
     int pageCount;
-    /** Its tokens in the step being packed. */
+    /** Its tokens in the step being packed, with any draft. */
     int chunk;
 
     boolean finished;
@@ -42,6 +47,11 @@ public final class Request {
     Throwable failure;
 
     private volatile boolean cancelled;
+
+    private @Nullable PromptLookup lookup;
+    private int maxLength;
+    private int drafted;
+    private int accepted;
 
     /** @param firstWanted logits are computed from this position on */
     public Request(int[] prompt, int firstWanted, Client client) {
@@ -55,13 +65,39 @@ public final class Request {
         return length;
     }
 
+    /**
+     * Allows drafts, for a client that appends one token for each row of logits and never truncates.
+     *
+     * @param maxLength the most tokens that the model will have to read, which the context must hold
+     */
+    public void speculate(int maxLength) {
+        this.maxLength = maxLength;
+        lookup = new PromptLookup();
+    }
+
+    public int drafted() {
+        return drafted;
+    }
+
+    public int accepted() {
+        return accepted;
+    }
+
     /** Adds a token, and asks for its logits in place of any that are still due. */
     public void append(int token) {
-        if (length == tokens.length) {
-            tokens = Arrays.copyOf(tokens, Math.max(16, 2 * length));
+        if (length + StepCosts.MAX_ROWS >= tokens.length) {
+            tokens = Arrays.copyOf(tokens, 2 * (length + StepCosts.MAX_ROWS));
+        }
+        if (computed > length && tokens[length] == token) {
+            accepted++;
+        } else {
+            dropDraft();
         }
         firstWanted = length;
         tokens[length++] = token;
+        if (lookup != null) {
+            lookup.follow(tokens, length);
+        }
     }
 
     /** Forgets the tokens from {@code newLength} on, and their state. */
@@ -87,8 +123,33 @@ public final class Request {
         return length - computed;
     }
 
+    /** The chance that a draft's token at this offset is accepted, if those before it are. 0 if there can be none. */
+    double draftChance(int offset) {
+        return lookup != null && length + offset < maxLength ? lookup.chance(offset) : 0;
+    }
+
+    /** Fills the part of the chunk that lies beyond the last token, and gives its size. */
+    int writeDraft() {
+        if (lookup == null) {
+            return 0;
+        }
+        int count = chunk - pending();
+        lookup.draft(tokens, length, count);
+        drafted += count;
+        return count;
+    }
+
+    void dropDraft() {
+        computed = Math.min(computed, length);
+    }
+
     boolean isOver() {
         return finished || cancelled || failure != null;
+    }
+
+    /** A drafted position's logits are of use only once the client has appended that very token. */
+    boolean wants(int position) {
+        return !isOver() && position < Math.min(computed, length);
     }
 
     /** How many of this step's chunk need logits. */

@@ -1,11 +1,13 @@
 package dev.lungo.engine.schedule;
 
+import dev.lungo.engine.draft.StepCosts;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
@@ -13,12 +15,20 @@ import java.util.function.Predicate;
  *
  * <p>When pages run out the youngest request gives up its own and is computed again later, to the same bits. The pool
  * holds at least one whole context, so the oldest request can always go on.
+ *
+ * <p>Drafts come last. They take only the rows and pages that a step of decoding requests leaves over, and give the
+ * pages back when it ends, so admission, fairness and preemption never see them.
  */
 public final class Scheduler {
+    private static final long FAILED = -1;
+
     private final Program program;
     private final PagePool pages;
     private final StepLimits limits;
     private final float[] logits;
+    private final LongSupplier nanoClock;
+    private final StepCosts costs;
+    private final DraftPlanner planner;
     private final Deque<Request> waiting = new ArrayDeque<>();
     /** Oldest first. Loops use indices, so that a step allocates nothing. */
     private final List<Request> running = new ArrayList<>();
@@ -27,10 +37,17 @@ public final class Scheduler {
     private final Predicate<Request> endIfOver = this::endIfOver;
 
     public Scheduler(Program program, PagePool pages, int vocabulary) {
+        this(program, pages, vocabulary, System::nanoTime);
+    }
+
+    Scheduler(Program program, PagePool pages, int vocabulary, LongSupplier nanoClock) {
         this.program = program;
+        this.nanoClock = nanoClock;
         this.pages = pages;
         limits = program.step().limits();
         logits = new float[vocabulary];
+        costs = new StepCosts(limits.sequences());
+        planner = new DraftPlanner(costs, limits.sequences());
     }
 
     public void submit(Request request) {
@@ -44,14 +61,23 @@ public final class Scheduler {
             running.add(waiting.remove());
         }
         shareTokens();
-        program.step().clear();
         packed.clear();
         pack(true);
+        boolean hasPrompts = !packed.isEmpty();
         pack(false);
         if (packed.isEmpty()) {
             return false;
         }
-        run();
+        if (hasPrompts) {
+            costs.forgetPlainStep();
+            run();
+        } else {
+            int draftedRows = draft();
+            long nanos = run();
+            if (nanos != FAILED) {
+                costs.record(packed.size(), draftedRows, nanos);
+            }
+        }
         retire();
         return true;
     }
@@ -100,35 +126,64 @@ public final class Scheduler {
         for (int i = 0; i < running.size(); i++) {
             Request request = running.get(i);
             if (request.chunk > 0 && (request.pending() > 1) == prompts) {
-                program.step()
-                        .add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
                 packed.add(request);
             }
         }
     }
 
-    /** The host may run short of heap for a moment. That fails the requests that it hits, and not the model. */
-    private void run() {
+    /** Gives the number of rows that it added. */
+    private int draft() {
+        planner.plan(packed, limits.tokens() - packed.size());
+        int rows = 0;
+        for (int i = 0; i < packed.size(); i++) {
+            Request request = packed.get(i);
+            if (!pages.cover(request, request.computed + request.chunk)) {
+                request.chunk = request.pageCount * StepLimits.PAGE - request.computed;
+            }
+            rows += request.writeDraft();
+        }
+        return rows;
+    }
+
+    /**
+     * The host may run short of heap for a moment. That fails the requests that it hits, and not the model.
+     *
+     * @return the nanoseconds that the program took, or {@link #FAILED}
+     */
+    private long run() {
+        program.step().clear();
+        for (int i = 0; i < packed.size(); i++) {
+            Request request = packed.get(i);
+            program.step().add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
+        }
+        long start = nanoClock.getAsLong();
         try {
             program.run();
         } catch (RuntimeException | OutOfMemoryError e) {
             packed.forEach(request -> request.failure = e);
-            return;
+            return FAILED;
         }
+        long nanos = nanoClock.getAsLong() - start;
         int row = 0;
         for (int i = 0; i < packed.size(); i++) {
             Request request = packed.get(i);
             int wanted = request.wantedInChunk();
             request.computed += request.chunk;
+            boolean hasDraft = request.computed > request.length;
             deliver(request, row, wanted);
+            if (hasDraft) {
+                request.dropDraft();
+                pages.keep(request, request.length);
+            }
             row += wanted;
         }
+        return nanos;
     }
 
     private void deliver(Request request, int firstRow, int rows) {
         int firstPosition = request.computed - rows;
         try {
-            for (int i = 0; i < rows && !request.isOver(); i++) {
+            for (int i = 0; i < rows && request.wants(firstPosition + i); i++) {
                 program.readLogits(firstRow + i, logits);
                 request.firstWanted = firstPosition + i + 1;
                 request.client.accept(request, firstPosition + i, logits);
