@@ -22,6 +22,7 @@ class QuantisedCacheTest {
     /**
      * The mean KL by which {@code transformers} moves from its own logits when its keys and values are rounded in the
      * same way. With one bit fewer it moves at least 2.5 times as far, so a margin of a half notices a lost bit.
+     * {@code tools/measure_cache_rounding.py} prints both.
      */
     private static final Map<String, Double> COST_OF_ROUNDING =
             Map.of("models/mistral", 1.24e-4, "models/qwen3", 3.16e-4, "models/gpt2", 4.31e-6);
