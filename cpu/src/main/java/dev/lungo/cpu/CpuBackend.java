@@ -2,12 +2,15 @@ package dev.lungo.cpu;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lungo.cpu.panel.PanelLayout;
+import dev.lungo.cpu.panel.PanelLayouts;
 import dev.lungo.cpu.program.CpuProgram;
 import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.weights.Weight;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.Machine;
 import dev.lungo.runtime.plans.PlanOptions;
@@ -77,6 +80,16 @@ public final class CpuBackend implements Backend {
         PlanStore store = options.planStore();
         Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(threads), planOptions);
         return CpuProgram.compile(network, options, isa.open(), isa.label(), plans, threads);
+    }
+
+    @Override
+    public long weightBytes(Network network) {
+        long bytes = 0;
+        for (Weight weight : network.weights()) {
+            PanelLayout layout = PanelLayouts.of(weight.type());
+            bytes += (long) weight.rows() * Math.ceilDiv(weight.columns(), layout.inputs()) * layout.rowBytes();
+        }
+        return bytes;
     }
 
     @Override

@@ -86,12 +86,13 @@ public final class LoadedModel implements AutoCloseable {
             CompletableFuture<ModelText> text) {
         this.text = text;
         Network network = network(checkpoint, options);
+        long weightBytes = backend.weightBytes(network);
         KvType kvType = kvType(options);
         int trainedContext = Math.min(checkpoint.contextLength(), network.positionLimit());
         StepLimits limits = Capacity.limits(
                 options,
                 trainedContext,
-                network.weightBytes(),
+                weightBytes,
                 Capacity.stepBytesPerToken(network),
                 kvType.bytesPerToken(network.states()),
                 Capacity.memoryBytes(),
@@ -110,7 +111,7 @@ public final class LoadedModel implements AutoCloseable {
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",
                 checkpoint.architecture(),
-                Math.ceilDiv(network.weightBytes(), 1 << 20),
+                Math.ceilDiv(weightBytes, 1 << 20),
                 limits.context(),
                 program.kernels(),
                 program.threads(),

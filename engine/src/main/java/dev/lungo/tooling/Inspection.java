@@ -1,6 +1,7 @@
 package dev.lungo.tooling;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.graph.ir.Network;
@@ -41,7 +42,9 @@ public record Inspection(
                     Network network = LoadedModel.network(checkpoint, options);
                     long tokenBytes = LoadedModel.kvType(options).bytesPerToken(network.states());
                     memory = new Memory(
-                            network.weightBytes(), tokenBytes, options.context().orElse(checkpoint.contextLength()));
+                            Backends.named(options.device()).weightBytes(network),
+                            tokenBytes,
+                            options.context().orElse(checkpoint.contextLength()));
                 } catch (ModelFileException | IllegalArgumentException e) {
                     problem = e.getMessage();
                 }

@@ -15,6 +15,9 @@ public interface Backend {
     /** What timings in the plan store must have been taken on, to hold here with this many threads (0 for the default). */
     Machine machine(int threads);
 
+    /** What the weights take in this device's layouts, which for a few types is more than in their file. */
+    long weightBytes(Network network);
+
     /** Copies the network's weights, so their files may be closed afterwards. */
     Program compile(Network network, ProgramOptions options);
 }

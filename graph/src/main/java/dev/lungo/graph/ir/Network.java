@@ -38,10 +38,6 @@ public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
         return weights;
     }
 
-    public long weightBytes() {
-        return weights().stream().mapToLong(Weight::bytes).sum();
-    }
-
     /** Token ids must be below this: the rows of the smallest table that they index. */
     public int vocabulary() {
         return smallestTable(Op.Lookup.Index.TOKEN);
