@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Drafts change no reply of a tiny model. */
 class SpeculationTest {
@@ -28,12 +28,19 @@ class SpeculationTest {
             options -> options.repetitionPenalty(1.2).frequencyPenalty(0.1));
 
     @ParameterizedTest
-    @ValueSource(strings = {"mixed-types/model.gguf", "llama", "mistral", "qwen3", "gpt2"})
-    void repliesAreTheSameWithAndWithoutAloneOrInACrowd(String name) {
+    @CsvSource({
+        "mixed-types/model.gguf, f16",
+        "mixed-types/model.gguf, q8_0",
+        "llama, f32",
+        "mistral, f16",
+        "qwen3, f16",
+        "gpt2, f16"
+    })
+    void repliesAreTheSameWithAndWithoutAloneOrInACrowd(String name, String kvType) {
         int drafted = 0;
         int accepted = 0;
-        try (LoadedModel model =
-                Fixtures.load("models/" + name, LoadOptions.builder().context(128), POISON)) {
+        try (LoadedModel model = Fixtures.load(
+                "models/" + name, LoadOptions.builder().context(128).kvType(kvType), POISON)) {
             for (int seed = 0; seed < 3 * SETTINGS.size(); seed++) {
                 int period = 2 + seed;
                 int[] prompt = IntStream.range(0, 30).map(i -> 40 + i % period).toArray();
