@@ -33,8 +33,14 @@ class LauncherTest {
     void layOutCheckout() throws IOException {
         checkout = temp.resolve("my checkout");
         Path root = Path.of(System.getProperty("lungo.root"));
-        for (String file :
-                List.of("lungo", "scripts/jdk.sh", "scripts/build.sh", "pom.xml", ".mvn/jvm.config", "app/pom.xml")) {
+        for (String file : List.of(
+                "lungo",
+                "scripts/jdk.sh",
+                "scripts/build.sh",
+                "scripts/aot.sh",
+                "pom.xml",
+                ".mvn/jvm.config",
+                "app/pom.xml")) {
             write(checkout.resolve(file), Files.readString(root.resolve(file)));
         }
         source = write(checkout.resolve("app/src/main/A.java"), "");
@@ -119,6 +125,24 @@ class LauncherTest {
         assertThat(launch("doctor").out()).contains("jdk.incubator.vector");
         assertThat(launch("run", "--isa", "vector").out()).contains("jdk.incubator.vector");
         assertThat(launch("run", "--isa=vector").out()).contains("jdk.incubator.vector");
+    }
+
+    @Test
+    void anAotCacheIsUsedOnlyIfItsTrainingWorkedAndTheOptionsAreTheSame() throws Exception {
+        write(checkout.resolve("fixtures/models/mixed-types/model.gguf"), "");
+        assertThat(launch("run").out()).noneMatch(word -> word.contains("AOTCache"));
+
+        write(
+                temp.resolve("25/bin/java"),
+                "#!/bin/sh\ncase $* in *AOTCacheOutput*) echo x >cache.aot;; esac; printf '%s\\n' \"$@\"");
+        // A new JDK needs a new cache. File times may have only whole seconds.
+        Files.setLastModifiedTime(
+                temp.resolve("25/bin/java"), FileTime.from(Instant.now().plusSeconds(60)));
+        ageTheBuild();
+        assertThat(launch("run").out()).anyMatch(word -> word.startsWith("-XX:AOTCache="));
+        assertThat(launch("doctor").out()).noneMatch(word -> word.contains("AOTCache"));
+        environment.put("LUNGO_JAVA_OPTS", "-Xmx1g");
+        assertThat(launch("run").out()).noneMatch(word -> word.contains("AOTCache"));
     }
 
     private boolean builds() throws Exception {
