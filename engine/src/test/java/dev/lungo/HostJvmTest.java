@@ -127,7 +127,8 @@ class HostJvmTest {
     void anIdleModelUsesNoCpu() throws InterruptedException {
         try (Model model = Lungo.load(Fixtures.path("models/llama"))) {
             model.chat("hi", GenerationOptions.builder().maxTokens(4).build());
-            Thread.sleep(100);
+            // The plans that the call went without are noted in the store a second later, once.
+            Thread.sleep(2500);
             ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
             long before = Arrays.stream(threads.getThreadCpuTime(ownThreads())).sum();
             Thread.sleep(1000);
