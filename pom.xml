@@ -20,10 +20,12 @@
     <module>runtime</module>
     <module>graph</module>
     <module>cpu</module>
+    <module>cuda</module>
     <module>text</module>
     <module>models</module>
     <module>engine</module>
     <module>app</module>
+    <module>cuda-tests</module>
     <module>bench</module>
   </modules>
 

@@ -9,18 +9,23 @@ module dev.lungo.graph {
     exports dev.lungo.graph to
             dev.lungo,
             dev.lungo.cpu,
+            dev.lungo.cuda,
             dev.lungo.models;
     exports dev.lungo.graph.backend to
             dev.lungo,
-            dev.lungo.cpu;
+            dev.lungo.cpu,
+            dev.lungo.cuda;
     exports dev.lungo.graph.compile to
-            dev.lungo.cpu;
+            dev.lungo.cpu,
+            dev.lungo.cuda;
     exports dev.lungo.graph.ir to
             dev.lungo,
             dev.lungo.cpu,
+            dev.lungo.cuda,
             dev.lungo.models;
     exports dev.lungo.graph.weights to
             dev.lungo,
             dev.lungo.cpu,
+            dev.lungo.cuda,
             dev.lungo.models;
 }

@@ -1,7 +1,5 @@
 package dev.lungo.cpu;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.panel.PanelLayouts;
 import dev.lungo.cpu.program.CpuProgram;
@@ -9,6 +7,7 @@ import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
+import dev.lungo.graph.backend.Release;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.runtime.executor.WorkerPool;
@@ -17,9 +16,6 @@ import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -102,17 +98,8 @@ public final class CpuBackend implements Backend {
                 CpuFeatures.here().model(),
                 bits,
                 threads == 0 ? WorkerPool.defaultThreads() : threads,
-                version(),
+                Release.version(),
                 KERNEL_VERSION);
-    }
-
-    /** From a resource, which reads the same on the class path and on the module path. */
-    private static String version() {
-        try (InputStream text = requireNonNull(CpuBackend.class.getResourceAsStream("version.txt"))) {
-            return new String(text.readAllBytes(), StandardCharsets.UTF_8).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static String hugePages() {

@@ -106,7 +106,9 @@ public final class LoadedModel implements AutoCloseable {
                         options.isa().orElse(null),
                         diagnostics.executorOptions(),
                         PlanStore.at(options.planStore().orElseGet(Tuning::defaultStore)),
-                        PlanMode.valueOf(options.plans().toUpperCase(Locale.ROOT))));
+                        PlanMode.valueOf(options.plans().toUpperCase(Locale.ROOT)),
+                        false,
+                        null));
         summary = String.format(
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",

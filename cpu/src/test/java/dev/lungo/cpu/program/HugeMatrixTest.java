@@ -58,7 +58,15 @@ class HugeMatrixTest {
             return g.embedTokens(table).sampledRows().project(table);
         });
         ProgramOptions options = new ProgramOptions(
-                new StepLimits(1, 1, 1, 1), KvType.F16, 0, null, ExecutorOptions.defaults(), null, PlanMode.HEURISTIC);
+                new StepLimits(1, 1, 1, 1),
+                KvType.F16,
+                0,
+                null,
+                ExecutorOptions.defaults(),
+                null,
+                PlanMode.HEURISTIC,
+                true,
+                null);
         float[] logits = new float[ROWS];
         try (Program program = new CpuBackend().compile(network, options)) {
             program.step().add(new int[] {ROWS - 1}, 0, 1, new int[] {0}, 1);

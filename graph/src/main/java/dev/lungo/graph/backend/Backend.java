@@ -3,11 +3,30 @@ package dev.lungo.graph.backend;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.plans.Machine;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** A kind of device. The engine finds back ends through {@link java.util.ServiceLoader}. */
 public interface Backend {
     /** What {@code --device} calls it. */
     String device();
+
+    /**
+     * The same back end on the device that {@code --device NAME:index} picks.
+     *
+     * @throws IllegalArgumentException if its devices have no numbers
+     */
+    default Backend numbered(int index) {
+        throw new IllegalArgumentException("The device %s takes no number.".formatted(device()));
+    }
+
+    /**
+     * The device's free memory, or nothing if it uses the host's.
+     *
+     * @throws IllegalStateException if the device cannot be used, with the reason
+     */
+    default OptionalLong freeMemoryBytes() {
+        return OptionalLong.empty();
+    }
 
     /** What this machine offers, which path will be used, and why not a faster one. In reading order. */
     Map<String, String> survey();

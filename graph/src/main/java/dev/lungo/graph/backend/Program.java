@@ -13,6 +13,21 @@ public interface Program extends AutoCloseable {
     /** The first {@code into.length} logits of one of the last step's sampled rows. */
     void readLogits(int sampledRow, float[] into);
 
+    /** The most that {@link #readLikeliest} can give. 0 if the logits are in the host's memory anyway. */
+    default int mostLikeliest() {
+        return 0;
+    }
+
+    /**
+     * The highest of the first {@code vocabulary} logits of a sampled row, and their tokens, in falling order. Of equal
+     * logits the lower token comes first, and a NaN comes before any number.
+     *
+     * @param count from 1 to the lesser of {@link #mostLikeliest()} and {@code vocabulary}
+     */
+    default void readLikeliest(int sampledRow, int vocabulary, int count, int[] tokens, float[] logits) {
+        throw new UnsupportedOperationException("This back end does not rank logits.");
+    }
+
     /** Fills a page with NaN in every layer, to show that nothing depends on what free pages hold. */
     void poison(int page);
 
@@ -26,6 +41,11 @@ public interface Program extends AutoCloseable {
     String kernels();
 
     int threads();
+
+    /** What it runs on, to follow "on" in a sentence. */
+    default String hardware() {
+        return threads() + (threads() == 1 ? " thread" : " threads");
+    }
 
     /** The thunks and their dependencies, as text. */
     String describe();

@@ -3,6 +3,7 @@ package dev.lungo.graph.backend;
 import dev.lungo.runtime.executor.ExecutorOptions;
 import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanStore;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param threads 0 for as many as the machine really offers
  * @param isa a kernel set's name, or null for the fastest that works here
  * @param planStore null to keep plans only in memory
+ * @param sameBits whether only plans may run under which a row's bits do not depend on its batch
+ * @param kernelCache the folder for compiled kernels, or null to keep none
  */
 public record ProgramOptions(
         StepLimits limits,
@@ -19,4 +22,6 @@ public record ProgramOptions(
         @Nullable String isa,
         ExecutorOptions executor,
         @Nullable PlanStore planStore,
-        PlanMode planMode) {}
+        PlanMode planMode,
+        boolean sameBits,
+        @Nullable Path kernelCache) {}

@@ -15,6 +15,7 @@ public final class StepBuffer {
     private int sampled;
     private int sequences;
     private int pageEntries;
+    private int depth;
 
     /** @param memory at least {@link StepLayout#bytes()} long */
     public StepBuffer(StepLayout layout, MemorySegment memory, int vocabulary) {
@@ -40,7 +41,18 @@ public final class StepBuffer {
         return sequences;
     }
 
+    /** The length of the longest sequence, this step's tokens included. */
+    public int depth() {
+        return depth;
+    }
+
+    /** How much of the memory, from its start, describes this step. */
+    public long usedBytes() {
+        return layout.page(pageEntries);
+    }
+
     public void clear() {
+        depth = 0;
         tokens = 0;
         sampled = 0;
         sequences = 0;
@@ -82,6 +94,7 @@ public final class StepBuffer {
         tokens += count;
         sampled += sampledCount;
         pageEntries += pageCount;
+        depth = Math.max(depth, first + count);
         sequences++;
         publishCounts();
     }

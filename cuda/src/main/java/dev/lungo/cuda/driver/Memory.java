@@ -1,0 +1,70 @@
+package dev.lungo.cuda.driver;
+
+import static dev.lungo.cuda.driver.DriverFunction.cuMemAlloc_v2;
+import static dev.lungo.cuda.driver.DriverFunction.cuMemFreeHost;
+import static dev.lungo.cuda.driver.DriverFunction.cuMemFree_v2;
+import static dev.lungo.cuda.driver.DriverFunction.cuMemHostAlloc;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.lungo.cuda.link.CudaException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Allocations that are freed together, once no stream uses them. For one thread at a time. */
+public final class Memory implements AutoCloseable {
+    /** Of every allocation on the GPU, and what cuBLASLt's fastest algorithms ask of their operands. */
+    public static final int ALIGNMENT = 256;
+
+    private final Context context;
+    private final List<Long> onDevice = new ArrayList<>();
+    private final List<Long> onHost = new ArrayList<>();
+    private final Arena views = Arena.ofShared();
+
+    public Memory(Context context) {
+        this.context = context;
+    }
+
+    public static long aligned(long bytes) {
+        return Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+    }
+
+    /**
+     * An address on the GPU, of bytes that hold anything.
+     *
+     * @param purpose completes "no memory for"
+     */
+    public long allocate(long bytes, String purpose) {
+        Driver driver = context.driver();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment answer = arena.allocate(JAVA_LONG);
+            long status = driver.status(cuMemAlloc_v2, answer.address(), aligned(Math.max(1, bytes)));
+            if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
+                throw new CudaException(
+                        "The %s has no memory for %s: %,d MB are needed and %,d MB are free. Use a more quantised model, a shorter context or fewer step-tokens."
+                                .formatted(
+                                        context.gpu().name(),
+                                        purpose,
+                                        Math.ceilDiv(bytes, 1 << 20),
+                                        context.freeBytes() >> 20));
+            }
+            driver.check(cuMemAlloc_v2, status);
+            onDevice.add(answer.get(JAVA_LONG, 0));
+            return onDevice.getLast();
+        }
+    }
+
+    /** Host memory that the GPU copies at full speed, and that kernels can reach at the same address. */
+    public MemorySegment pinned(long bytes) {
+        onHost.add(context.driver().query(cuMemHostAlloc, Math.max(1, bytes), 0));
+        return MemorySegment.ofAddress(onHost.getLast()).reinterpret(bytes, views, null);
+    }
+
+    @Override
+    public void close() {
+        views.close();
+        onDevice.forEach(address -> context.driver().release(cuMemFree_v2, address));
+        onHost.forEach(address -> context.driver().release(cuMemFreeHost, address));
+    }
+}

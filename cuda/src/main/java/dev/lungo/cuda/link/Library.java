@@ -1,0 +1,74 @@
+package dev.lungo.cuda.link;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** An open library. Every argument and result travels as a long, and is narrowed to the function's own types. */
+public final class Library<F extends NativeFunction> {
+    private final String location;
+    private final SymbolLookup symbols;
+    private final Map<F, MethodHandle> handles = new ConcurrentHashMap<>();
+
+    Library(String location, SymbolLookup symbols) {
+        this.location = location;
+        this.symbols = symbols;
+    }
+
+    /** Its path, or its bare name if the system's loader found it. */
+    public String location() {
+        return location;
+    }
+
+    /** The function's result, which the caller must check. */
+    public long call(F function, long... arguments) {
+        MethodHandle handle = handles.get(function);
+        if (handle == null) {
+            handle = handles.computeIfAbsent(function, this::link);
+        }
+        try {
+            return (long) handle.invokeExact(arguments);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new CudaException(function.name() + " failed: " + e, e);
+        }
+    }
+
+    /** The C string at an address that a function gave. */
+    public static String text(long address) {
+        return address == 0
+                ? ""
+                : MemorySegment.ofAddress(address)
+                        .reinterpret(Integer.MAX_VALUE)
+                        .getString(0);
+    }
+
+    private MethodHandle link(F function) {
+        MemorySegment symbol = symbols.find(function.name())
+                .orElseThrow(() -> new CudaException(
+                        "%s has no function %s. Install a newer version.".formatted(location, function.name())));
+        int count = function.parameters().length();
+        MemoryLayout[] parameters =
+                function.parameters().chars().mapToObj(Library::layout).toArray(MemoryLayout[]::new);
+        MethodHandle exact = Linker.nativeLinker()
+                .downcallHandle(symbol, FunctionDescriptor.of(layout(function.result()), parameters));
+        MethodType longs = MethodType.methodType(long.class, Collections.nCopies(count, long.class));
+        return MethodHandles.explicitCastArguments(exact, longs).asSpreader(long[].class, count);
+    }
+
+    private static MemoryLayout layout(int type) {
+        return type == 'i' ? JAVA_INT : JAVA_LONG;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.lungo.cuda.link;
+
+/**
+ * A function of a library, under the symbol that its header's macro expands to. A type is one letter: {@code i} for 32
+ * bits, {@code l} for 64 and {@code p} for a pointer. The tests hold every function to the library's header.
+ */
+public interface NativeFunction {
+    String name();
+
+    String parameters();
+
+    default char result() {
+        return 'i';
+    }
+}
