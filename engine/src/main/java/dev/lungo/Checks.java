@@ -22,6 +22,16 @@ final class Checks {
         return value;
     }
 
+    static String device(String value) {
+        String lower = value.toLowerCase(Locale.ROOT);
+        if (!lower.equals("cpu") && !lower.matches("cuda(:[0-9]{1,4})?")) {
+            throw new IllegalArgumentException(
+                    "device must be cpu, cuda, or cuda:N with a GPU's number from 0 to 9999, not '%s'."
+                            .formatted(value));
+        }
+        return lower;
+    }
+
     static String oneOf(String name, String value, String... allowed) {
         String lower = value.toLowerCase(Locale.ROOT);
         if (!List.of(allowed).contains(lower)) {

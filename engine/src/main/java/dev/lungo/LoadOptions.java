@@ -5,19 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.runtime.executor.WorkerPool;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 
 /** How to load a model. Names are those of the command line's flags, in any case. */
 public final class LoadOptions {
-    private static final int DEFAULT_STEP_TOKENS = 512;
+    private static final int CPU_STEP_TOKENS = 512;
+    private static final int GPU_STEP_TOKENS = 2048;
     private static final LoadOptions DEFAULTS = builder().build();
 
     private final OptionalInt threads;
     private final OptionalInt context;
-    private final int stepTokens;
+    private final OptionalInt stepTokens;
     private final String device;
+    private final boolean sameBits;
     private final Optional<String> isa;
     private final Optional<String> quantize;
     private final String kvType;
@@ -31,6 +32,7 @@ public final class LoadOptions {
         context = builder.context;
         stepTokens = builder.stepTokens;
         device = builder.device;
+        sameBits = builder.sameBits;
         isa = builder.isa;
         quantize = builder.quantize;
         kvType = builder.kvType;
@@ -56,12 +58,21 @@ public final class LoadOptions {
         return context;
     }
 
+    /** What was set, or else the device's default, which a GPU with little free memory lowers. */
     public int stepTokens() {
-        return stepTokens;
+        return stepTokens.orElse(device.equals("cpu") ? CPU_STEP_TOKENS : GPU_STEP_TOKENS);
+    }
+
+    public boolean isStepTokensSet() {
+        return stepTokens.isPresent();
     }
 
     public String device() {
         return device;
+    }
+
+    public boolean sameBits() {
+        return sameBits;
     }
 
     public Optional<String> isa() {
@@ -96,8 +107,9 @@ public final class LoadOptions {
     public static final class Builder {
         private OptionalInt threads = OptionalInt.empty();
         private OptionalInt context = OptionalInt.empty();
-        private int stepTokens = DEFAULT_STEP_TOKENS;
+        private OptionalInt stepTokens = OptionalInt.empty();
         private String device = "cpu";
+        private boolean sameBits;
         private Optional<String> isa = Optional.empty();
         private Optional<String> quantize = Optional.empty();
         private String kvType = "f16";
@@ -120,19 +132,31 @@ public final class LoadOptions {
             return this;
         }
 
-        /** The most tokens in one step, 512 by default. Longer prompts are read in chunks. */
+        /**
+         * The most tokens in one step. Longer prompts are read in chunks. By default 512 on the CPU, and on a GPU 2,048
+         * or as many as fit comfortably.
+         */
         public Builder stepTokens(int tokens) {
-            stepTokens = Checks.within("step-tokens", tokens, 1, StepLimits.MAX_TOKENS);
+            stepTokens = OptionalInt.of(Checks.within("step-tokens", tokens, 1, StepLimits.MAX_TOKENS));
             return this;
         }
 
-        /** {@code cpu}, the default. */
+        /** {@code cpu}, the default; {@code cuda}, the first NVIDIA GPU; or {@code cuda:N}, counting from 0. */
         public Builder device(String device) {
-            this.device = device.toLowerCase(Locale.ROOT);
+            this.device = Checks.device(device);
             return this;
         }
 
-        /** {@code avx512}, {@code avx512-base}, {@code avx2}, {@code vector} or {@code scalar}; by default the fastest. */
+        /**
+         * Keeps a request's logits the same alone and in any batch, by admitting only plans that promise it. That always
+         * holds on the CPU. On a GPU it is off by default, and the fastest plan wins.
+         */
+        public Builder sameBits(boolean required) {
+            sameBits = required;
+            return this;
+        }
+
+        /** The CPU's kernels: {@code avx512}, {@code avx512-base}, {@code avx2}, {@code vector} or {@code scalar}; by default the fastest. */
         public Builder isa(String isa) {
             this.isa = Optional.of(Checks.oneOf("isa", isa, "avx512", "avx512-base", "avx2", "vector", "scalar"));
             return this;
@@ -158,7 +182,8 @@ public final class LoadOptions {
 
         /**
          * What a kernel without a stored plan does: {@code heuristic}, the default, takes the best guess at once;
-         * {@code tune} searches first; {@code frozen} fails the call. Results are the same under every plan.
+         * {@code tune} searches first; {@code frozen} fails the call. Results are the same under every plan, on a
+         * GPU only with {@link #sameBits}.
          */
         public Builder plans(String mode) {
             plans = Checks.oneOf("plans", mode, "heuristic", "tune", "frozen");

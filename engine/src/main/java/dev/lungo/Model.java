@@ -10,7 +10,7 @@ import java.util.List;
 
 /**
  * A loaded model. It is thread-safe, and calls from many threads share steps. On one CPU and one build, a call's
- * result does not depend on what else is running.
+ * result does not depend on what else is running; on a GPU that takes {@link LoadOptions.Builder#sameBits}.
  *
  * <p>Calls throw {@link LungoException} when they cannot be carried out, such as for a prompt that is longer than the
  * context, and {@link IllegalStateException} once the model is closed.
@@ -70,7 +70,8 @@ public final class Model implements AutoCloseable {
 
     /**
      * Times each kernel's candidate plans on this machine, and stores the fastest for later runs too. Results do not
-     * change. Other calls go on between searches, each of which can take some seconds.
+     * change, except on a GPU without {@link LoadOptions.Builder#sameBits}. Other calls go on between searches,
+     * each of which can take some seconds.
      *
      * @return whether every plan was settled within the budget; another call goes on from there
      */

@@ -176,11 +176,9 @@ class ModelTest {
                         LoadOptions.builder().context(513).build()))
                 .isInstanceOf(LungoException.class)
                 .hasMessageContainingAll("513", "512");
-        assertThatThrownBy(() -> Lungo.load(
-                        Fixtures.path("models/gpt2"),
-                        LoadOptions.builder().device("cuda").build()))
-                .isInstanceOf(LungoException.class)
-                .hasMessageContaining("cuda");
+        assertThatThrownBy(() -> LoadOptions.builder().device("gpu"))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("cuda:N");
     }
 
     @Test

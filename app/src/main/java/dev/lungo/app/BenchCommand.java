@@ -106,10 +106,11 @@ final class BenchCommand implements Subcommand {
                 .put("parallel", parallel)
                 .put("repeats", repeats)
                 .put("device", options.device())
+                .put("same_bits", options.sameBits())
                 .put("kernels", model.kernels())
                 .put("threads", model.threads())
                 .put("context", model.contextLength())
-                .put("step_tokens", options.stepTokens())
+                .put("step_tokens", model.stepTokens())
                 .put("quantize", options.quantize().orElse(null))
                 .put("kv_type", options.kvType());
     }

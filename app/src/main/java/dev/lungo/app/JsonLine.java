@@ -14,7 +14,7 @@ final class JsonLine {
 
     private final Map<String, @Nullable Object> members = new LinkedHashMap<>();
 
-    /** @param value null, a string, a number, an array of ints or doubles, or another of these objects */
+    /** @param value null, a string, a boolean, a number, an array of ints or doubles, or another of these objects */
     JsonLine put(String name, @Nullable Object value) {
         members.put(name, value);
         return this;
@@ -33,6 +33,7 @@ final class JsonLine {
         switch (value) {
             case null -> json.writeNull();
             case String text -> json.writeString(text);
+            case Boolean truth -> json.writeBoolean(truth);
             // JSON has no infinity and no NaN.
             case Double number when !Double.isFinite(number) -> json.writeNull();
             case Double number -> json.writeNumber(number);

@@ -1,7 +1,7 @@
 package dev.lungo.app;
 
 import dev.lungo.LoadOptions;
-import dev.lungo.LungoException;
+import dev.lungo.tooling.Machine;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -27,18 +27,22 @@ final class LoadFlags {
             names = {"-ub", "--step-tokens"},
             paramLabel = "N",
             order = 52,
-            description = "Most tokens in one step (default: 512).")
+            description = "Most tokens in one step (default: 512; on a GPU 2048, or what fits).")
     @Nullable
     Integer stepTokens;
 
-    @Option(names = "--device", paramLabel = "NAME", order = 53, description = "Where the model runs: cpu.")
+    @Option(
+            names = "--device",
+            paramLabel = "NAME",
+            order = 53,
+            description = "Where the model runs: cpu (default), cuda or cuda:N.")
     String device = "cpu";
 
     @Option(
             names = "--isa",
             paramLabel = "NAME",
             order = 54,
-            description = "Kernels: avx512, avx512-base, avx2, vector or scalar (default: the fastest).")
+            description = "CPU kernels: avx512, avx512-base, avx2, vector or scalar (default: the fastest).")
     @Nullable
     String isa;
 
@@ -73,10 +77,17 @@ final class LoadFlags {
             description = "Without a stored plan: heuristic (default) guesses, tune searches, frozen fails.")
     String plans = "heuristic";
 
+    @Option(
+            names = "--same-bits",
+            order = 59,
+            description = "Keep a request's logits the same in any batch, as the CPU always does.")
+    boolean sameBits;
+
+    /** Refuses a device that cannot be used, so that no input is read for nothing. */
     LoadOptions options(Console console) {
         LoadOptions.Builder builder = resources(console);
         try {
-            builder.plans(plans);
+            builder.device(device).sameBits(sameBits).plans(plans);
             if (isa != null) {
                 builder.isa(isa);
             }
@@ -89,25 +100,22 @@ final class LoadFlags {
         } catch (IllegalArgumentException e) {
             throw new UsageException(e);
         }
+        if (!device.equalsIgnoreCase("cpu")) {
+            Machine.requireDevice(builder.build());
+        }
         if (chatTemplate != null) {
             builder.chatTemplate(InputFile.read(chatTemplate, console).text());
         }
         return builder.build();
     }
 
-    /** Without the flags that change a model's results. */
+    /** Without the flags that change a model's results, of which the device is one. */
     LoadOptions referenceOptions(Console console) {
         return resources(console).build();
     }
 
     private LoadOptions.Builder resources(Console console) {
-        if (device.equalsIgnoreCase("cuda")) {
-            throw new LungoException(Errors.notInThisVersion("--device cuda") + " Use --device cpu.");
-        }
-        if (!device.equalsIgnoreCase("cpu")) {
-            throw new UsageException("device must be cpu, not '%s'.".formatted(device));
-        }
-        LoadOptions.Builder builder = LoadOptions.builder().device(device).downloadListener(console.downloads());
+        LoadOptions.Builder builder = LoadOptions.builder().downloadListener(console.downloads());
         try {
             if (threads != null) {
                 builder.threads(threads);

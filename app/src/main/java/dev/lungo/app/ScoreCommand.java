@@ -51,7 +51,7 @@ final class ScoreCommand implements Subcommand {
             paramLabel = "OTHER",
             order = 4,
             description =
-                    "Add the mean KL(OTHER || MODEL) and top-1 agreement. --quantize, --isa and --kv-type apply to MODEL only.")
+                    "Add the mean KL(OTHER || MODEL) and top-1 agreement. --device, --quantize, --isa and --kv-type apply to MODEL only.")
     @Nullable
     String against;
 

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What only a JVM of its own shows: the module path, the environment, real pipes and the JVM's options. */
 class ProcessTest {
     private static final String RUNTIME_JARS = "classes|(lungo|picocli|jline|progressbar|jackson-core|iced).*\\.jar";
+    private static final String NATIVE_MODULES = "dev.lungo.cpu,dev.lungo.cuda";
     private static final String COMMIT = "1".repeat(40);
 
     private final List<String> jvmOptions = new ArrayList<>();
@@ -122,7 +123,12 @@ class ProcessTest {
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(jvmOptions);
         command.addAll(List.of(
-                "--enable-native-access=dev.lungo.cpu", "-p", modulePath, "-m", "dev.lungo.app/dev.lungo.app.Main"));
+                "--add-modules=" + NATIVE_MODULES,
+                "--enable-native-access=" + NATIVE_MODULES,
+                "-p",
+                modulePath,
+                "-m",
+                "dev.lungo.app/dev.lungo.app.Main"));
         Stream.of(arguments).map(String::valueOf).forEach(command::add);
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectError(temp.resolve("err").toFile());

@@ -25,7 +25,13 @@ class UsageTest {
             run MODEL hi -n 0 | max-tokens must be
             run MODEL hi -t 0 | threads must be
             run MODEL hi --isa neon | avx2
-            run MODEL hi --device tpu | must be cpu
+            run MODEL hi --device tpu | must be cpu, cuda, or cuda:N
+            run MODEL hi --device cpu:0 | not 'cpu:0'
+            run MODEL hi --device cuda: | not 'cuda:'
+            run MODEL hi --device cuda:-1 | not 'cuda:-1'
+            run MODEL hi --device cuda:0,1 | not 'cuda:0,1'
+            run MODEL hi --device cuda:99999999999 | from 0 to 9999
+            run MODEL hi --device cuda --isa neon | avx2
             run MODEL hi --quantize q3 | q8_0, q4_0
             run MODEL hi --kv-type q4_0 | f32, f16, q8_0
             run MODEL hi --raw --system x | --system
@@ -56,8 +62,7 @@ class UsageTest {
     }
 
     @Test
-    void aMissingDeviceOrFileIsAFailure() {
-        Cli.lungo(Cli.words("run MODEL hi --device cuda")).assertFails(1, "does not have --device cuda");
+    void aMissingFileIsAFailure() {
         Cli.lungo("run", Cli.MODELS.resolve("absent.gguf"), "hi").assertFails(1, "absent.gguf");
         Cli.lungo(Cli.words("score MODEL -f absent.txt")).assertFails(1, "absent.txt", "no such file");
         Cli.lungo("score", Cli.LLAMA, "-f", Cli.MODELS).assertFails(1, "Cannot read " + Cli.MODELS);
@@ -76,7 +81,9 @@ class UsageTest {
         assertThat(Cli.lungo("--help").result())
                 .contains("run", "score", "tokenize", "bench", "pull", "inspect", "doctor")
                 .doesNotContain("serve", "embed");
-        assertThat(Cli.lungo("run", "--help").result()).contains("--min-p").doesNotContain("--schema", "--tp", "cuda");
+        assertThat(Cli.lungo("run", "--help").result())
+                .contains("--min-p", "cuda:N")
+                .doesNotContain("--schema", "--tp");
     }
 
     @ParameterizedTest

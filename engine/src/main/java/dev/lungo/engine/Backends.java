@@ -2,34 +2,47 @@ package dev.lungo.engine;
 
 import dev.lungo.LungoException;
 import dev.lungo.graph.backend.Backend;
+import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The back ends on the class path or module path. */
 public final class Backends {
     private Backends() {}
 
     public static List<Backend> all() {
-        // Not the context class loader: in a container or a pool, that may not see Lungo's jars.
-        return ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream()
-                .map(ServiceLoader.Provider::get)
-                .toList();
+        return lazily().toList();
     }
 
-    public static Backend named(String device) {
-        List<Backend> all = all();
-        return all.stream()
-                .filter(backend -> backend.device().equals(device))
+    /**
+     * @param device as {@link dev.lungo.LoadOptions#device()} gives it
+     * @throws LungoException if it cannot be used here
+     */
+    public static Backend usable(String device) {
+        String[] parts = device.split(":", 2);
+        return Failures.translate(() -> {
+            Backend backend =
+                    parts.length == 1 ? named(device) : named(parts[0]).numbered(Integer.parseInt(parts[1]));
+            // Only a device that works can answer this.
+            var _ = backend.freeMemoryBytes();
+            return backend;
+        });
+    }
+
+    private static Backend named(String name) {
+        return lazily().filter(backend -> backend.device().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new LungoException(
-                        all.isEmpty()
-                                ? "No back end was found. Put lungo-cpu on the class path or module path."
-                                : "There is no back end for the device '%s'. Use %s."
-                                        .formatted(
-                                                device,
-                                                all.stream()
-                                                        .map(Backend::device)
-                                                        .collect(Collectors.joining(" or ")))));
+                        "There is no back end for the device %1$s. Put lungo-%1$s on the class path or module path."
+                                .formatted(name)));
+    }
+
+    /** By name, which puts the CPU's first: a search for it creates no other. */
+    private static Stream<Backend> lazily() {
+        // Not the context class loader: in a container or a pool, that may not see Lungo's jars.
+        return ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream()
+                .sorted(Comparator.comparing(provider -> provider.type().getName()))
+                .map(ServiceLoader.Provider::get);
     }
 }

@@ -32,7 +32,7 @@ public final class LoadedModel implements AutoCloseable {
     /** @throws LungoException if the model cannot be found, read or run here */
     public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
         return Failures.translate(() -> {
-            Backend backend = Backends.named(options.device());
+            Backend backend = Backends.usable(options.device());
             refuseBeforeDownloading(model, options);
             try (Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
                 CompletableFuture<ModelText> text = new CompletableFuture<>();
@@ -95,7 +95,7 @@ public final class LoadedModel implements AutoCloseable {
                 weightBytes,
                 Capacity.stepBytesPerToken(network),
                 kvType.bytesPerToken(network.states()),
-                Capacity.memoryBytes(),
+                MemoryBudget.of(backend),
                 diagnostics.wantsSmallCache() ? 1 : Capacity.SEQUENCES);
         program = backend.compile(
                 network,
@@ -105,19 +105,18 @@ public final class LoadedModel implements AutoCloseable {
                         options.threads().orElse(0),
                         options.isa().orElse(null),
                         diagnostics.executorOptions(),
-                        PlanStore.at(options.planStore().orElseGet(Tuning::defaultStore)),
+                        PlanStore.at(options.planStore().orElseGet(Home::planStore)),
                         PlanMode.valueOf(options.plans().toUpperCase(Locale.ROOT)),
-                        false,
-                        null));
+                        options.sameBits(),
+                        Home.kernelCache()));
         summary = String.format(
                 Locale.ROOT,
-                "%s, %,d MB of weights, context %,d, %s kernels on %d thread%s",
+                "%s, %,d MB of weights, context %,d, %s kernels on %s",
                 checkpoint.architecture(),
                 Math.ceilDiv(weightBytes, 1 << 20),
                 limits.context(),
                 program.kernels(),
-                program.threads(),
-                program.threads() == 1 ? "" : "s");
+                program.hardware());
         try {
             PagePool pages = new PagePool(limits.pages(), diagnostics.poison() ? program::poison : _ -> {});
             engine = new Engine(

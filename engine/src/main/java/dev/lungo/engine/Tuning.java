@@ -4,10 +4,8 @@ import dev.lungo.engine.schedule.Engine;
 import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.TuneOutcome;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /** Searches for a model's plans one at a time, between steps, so that requests go on meanwhile. */
 public final class Tuning {
@@ -17,15 +15,6 @@ public final class Tuning {
     }
 
     private Tuning() {}
-
-    /** The store that is used unless another is named. */
-    public static Path defaultStore() {
-        Path home = variable("LUNGO_HOME")
-                .orElseGet(() -> variable("XDG_CACHE_HOME")
-                        .orElse(Path.of(System.getProperty("user.home"), ".cache"))
-                        .resolve("lungo"));
-        return home.resolve("plans.txt");
-    }
 
     /** Says whether every plan was settled within the budget. The winners are in the store when this returns. */
     public static boolean run(LoadedModel model, Duration budget, boolean missedOnly, Listener listener) {
@@ -42,11 +31,5 @@ public final class Tuning {
         }
         Failures.run(model.program().plans()::save);
         return settled;
-    }
-
-    private static Optional<Path> variable(String name) {
-        return Optional.ofNullable(System.getenv(name))
-                .filter(value -> !value.isBlank())
-                .map(Path::of);
     }
 }

@@ -4,6 +4,7 @@ import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.LoadedModel;
+import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.ModelFileException;
@@ -31,6 +32,7 @@ public record Inspection(
     public record Memory(long weightBytes, long cacheBytesPerToken, int context) {}
 
     public static Inspection of(String model, LoadOptions options) {
+        Backend backend = Backends.usable(options.device());
         return Failures.translate(() -> {
             try (Checkpoint checkpoint = LoadedModel.open(model, Need.WEIGHTS, options)) {
                 List<Entry> tensors = checkpoint.tensors().stream()
@@ -42,7 +44,7 @@ public record Inspection(
                     Network network = LoadedModel.network(checkpoint, options);
                     long tokenBytes = LoadedModel.kvType(options).bytesPerToken(network.states());
                     memory = new Memory(
-                            Backends.named(options.device()).weightBytes(network),
+                            backend.weightBytes(network),
                             tokenBytes,
                             options.context().orElse(checkpoint.contextLength()));
                 } catch (ModelFileException | IllegalArgumentException e) {

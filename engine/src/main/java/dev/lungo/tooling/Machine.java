@@ -2,9 +2,10 @@ package dev.lungo.tooling;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.lungo.DownloadListener;
+import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
-import dev.lungo.engine.Capacity;
 import dev.lungo.engine.Failures;
+import dev.lungo.engine.MemoryBudget;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.models.hub.Hub;
 import java.lang.management.ManagementFactory;
@@ -25,11 +26,20 @@ public final class Machine {
         survey.put("Java", System.getProperty("java.vm.name") + " " + Runtime.version());
         survey.put("Compiler", compiler());
         survey.put("System", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
-        survey.put("Memory", String.format(Locale.ROOT, "%,d MB", Capacity.memoryBytes() >> 20));
+        survey.put("Memory", String.format(Locale.ROOT, "%,d MB", MemoryBudget.hostBytes() >> 20));
         List<Backend> backends = Backends.all();
         survey.put("Devices", backends.stream().map(Backend::device).collect(Collectors.joining(", ")));
-        backends.forEach(backend -> survey.putAll(backend.survey()));
+        for (Backend backend : backends) {
+            backend.survey()
+                    .forEach((topic, finding) -> survey.put(
+                            survey.containsKey(topic) ? topic + " (" + backend.device() + ")" : topic, finding));
+        }
         return survey;
+    }
+
+    /** @throws dev.lungo.LungoException if the options' device cannot be used here, with the reason */
+    public static void requireDevice(LoadOptions options) {
+        Backends.usable(options.device());
     }
 
     /** Where downloads go, and whether any are made. */

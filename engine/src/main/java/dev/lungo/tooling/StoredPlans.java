@@ -4,7 +4,7 @@ import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
-import dev.lungo.engine.Tuning;
+import dev.lungo.engine.Home;
 import dev.lungo.runtime.plans.Machine;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.PlanStore;
@@ -24,8 +24,9 @@ public final class StoredPlans {
     private final Machine here;
 
     public StoredPlans(LoadOptions options) {
-        store = PlanStore.at(options.planStore().orElseGet(Tuning::defaultStore));
-        here = Backends.named(options.device()).machine(options.threads().orElse(0));
+        store = PlanStore.at(options.planStore().orElseGet(Home::planStore));
+        here = Failures.translate(() ->
+                Backends.usable(options.device()).machine(options.threads().orElse(0)));
     }
 
     public Path file() {
@@ -35,10 +36,7 @@ public final class StoredPlans {
     public List<String> list() {
         List<String> lines = new ArrayList<>();
         for (StoreSection section : Failures.translate(store::sections)) {
-            List<String> differences = section.machine().differencesFrom(here);
-            String use = differences.isEmpty() ? "in use here" : "differs in " + String.join(", ", differences);
-            lines.add("%s, %d threads: %s"
-                    .formatted(section.machine().device(), section.machine().threads(), use));
+            lines.add(name(section.machine()) + ": " + use(section.machine()));
             section.pins().forEach((key, tag) -> lines.add("  %s  %s  pinned".formatted(key, tag)));
             section.plans()
                     .forEach(plan -> lines.add("  %s  %s  %s".formatted(plan.key(), plan.tag(), time(plan.nanos()))));
@@ -96,13 +94,29 @@ public final class StoredPlans {
                 .filter(plan -> plan.key().equals(key))
                 .findFirst()
                 .orElseThrow(() -> new LungoException(
-                        "%s has not been tuned on this machine with %d threads. See lungo plans list."
-                                .formatted(key, here.threads())));
+                        "%s has not been tuned here (%s). See lungo plans list.".formatted(key, name(here))));
     }
 
     private Stream<StoreSection> sectionsHere() {
         return Failures.translate(store::sections).stream()
                 .filter(section -> section.machine().sharesSectionWith(here));
+    }
+
+    /** A GPU's section says nothing when it is held against the CPU, nor the other way round. */
+    private String use(Machine machine) {
+        if (isGpu(machine) != isGpu(here)) {
+            return isGpu(machine) ? "for --device cuda" : "for --device cpu";
+        }
+        List<String> differences = machine.differencesFrom(here);
+        return differences.isEmpty() ? "in use here" : "differs in " + String.join(", ", differences);
+    }
+
+    private static String name(Machine machine) {
+        return isGpu(machine) ? machine.device() : "%s, %d threads".formatted(machine.device(), machine.threads());
+    }
+
+    private static boolean isGpu(Machine machine) {
+        return !machine.driver().isEmpty();
     }
 
     private static String time(long nanos) {

@@ -39,6 +39,10 @@ public final class Workbench implements AutoCloseable {
         return model.engine().limits().context();
     }
 
+    public int stepTokens() {
+        return model.engine().limits().tokens();
+    }
+
     /** As {@link dev.lungo.Model#logProbabilities}, showing the logits on the way. */
     public double[] score(int[] tokens, LogitsObserver observer) {
         return Scoring.run(model.engine(), tokens, observer::accept);

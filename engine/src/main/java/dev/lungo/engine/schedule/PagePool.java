@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 
-/** Hands out pages of state. Low pages go first, so that memory is committed only as far as it is needed. */
+/** Hands out pages of state. Low pages go first, so that host memory is committed only as far as it is needed. */
 public final class PagePool {
     private final BitSet free = new BitSet();
     private final IntConsumer onFree;
