@@ -3,6 +3,7 @@ package dev.lungo.engine;
 import dev.lungo.FinishReason;
 import dev.lungo.GenerationOptions;
 import dev.lungo.LungoException;
+import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Sampler;
 import dev.lungo.engine.sample.Sampling;
 import dev.lungo.engine.schedule.Engine;
@@ -107,7 +108,7 @@ public final class Generation implements Request.Client {
     }
 
     @Override
-    public void accept(Request request, int position, float[] logits) {
+    public void accept(Request request, int position, LogitsRow logits) {
         int token = sampler.next(logits, position);
         long now = System.nanoTime();
         if (written == 0) {

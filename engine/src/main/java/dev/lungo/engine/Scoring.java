@@ -1,5 +1,6 @@
 package dev.lungo.engine;
 
+import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Softmax;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
@@ -33,7 +34,8 @@ public final class Scoring implements Request.Client {
     }
 
     @Override
-    public void accept(Request request, int position, float[] logits) {
+    public void accept(Request request, int position, LogitsRow row) {
+        float[] logits = row.readAll();
         observer.accept(position, logits);
         if (position < logProbabilities.length) {
             logProbabilities[position] = Softmax.logProbability(logits, tokens[position + 1]);

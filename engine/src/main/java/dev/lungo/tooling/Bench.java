@@ -1,6 +1,7 @@
 package dev.lungo.tooling;
 
 import dev.lungo.LungoException;
+import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Sampler;
 import dev.lungo.engine.sample.Sampling;
 import dev.lungo.engine.schedule.Engine;
@@ -76,7 +77,7 @@ final class Bench implements Request.Client {
     }
 
     @Override
-    public void accept(Request request, int position, float[] logits) {
+    public void accept(Request request, int position, LogitsRow logits) {
         int token = sampler.next(logits, position);
         if (round >= -1 && request.length() < depth + promptTokens + sampledTokens - 1) {
             request.append(token);

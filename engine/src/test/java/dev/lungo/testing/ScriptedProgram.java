@@ -17,6 +17,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -28,14 +31,26 @@ public final class ScriptedProgram implements Program {
     /** For each step, the number of rows of each sequence. */
     public final List<List<Integer>> steps = Collections.synchronizedList(new ArrayList<>());
 
+    public final AtomicInteger wholeRowsRead = new AtomicInteger();
+
     private final StepLayout layout;
     private final MemorySegment memory;
     private final StepBuffer step;
     private final int[] slots;
-    private final Function<List<Integer>, Integer> script;
+    private final int vocabulary;
+    private final int mostLikeliest;
+    private final BiConsumer<List<Integer>, float[]> script;
     private final Map<Integer, List<Integer>> histories = new HashMap<>();
 
     public ScriptedProgram(StepLimits limits, int vocabulary, Function<List<Integer>, Integer> script) {
+        this(limits, vocabulary, 0, (history, logits) -> logits[script.apply(history)] = 100);
+    }
+
+    /** @param script writes the logits that follow a history into a row of zeros */
+    public ScriptedProgram(
+            StepLimits limits, int vocabulary, int mostLikeliest, BiConsumer<List<Integer>, float[]> script) {
+        this.vocabulary = vocabulary;
+        this.mostLikeliest = mostLikeliest;
         layout = new StepLayout(limits);
         memory = Arena.ofAuto().allocate(layout.bytes(), 4);
         step = new StepBuffer(layout, memory, vocabulary);
@@ -74,8 +89,28 @@ public final class ScriptedProgram implements Program {
 
     @Override
     public void readLogits(int sampledRow, float[] into) {
-        Arrays.fill(into, 0);
-        into[script.apply(histories.get(get(layout.sampledRow(sampledRow))))] = 100;
+        wholeRowsRead.incrementAndGet();
+        System.arraycopy(logits(sampledRow), 0, into, 0, into.length);
+    }
+
+    @Override
+    public int mostLikeliest() {
+        return mostLikeliest;
+    }
+
+    @Override
+    public void readLikeliest(int sampledRow, int vocabulary, int count, int[] tokens, float[] logits) {
+        Objects.checkIndex(count - 1, Math.min(mostLikeliest, vocabulary));
+        float[] all = logits(sampledRow);
+        // The sort is stable, and takes a NaN for the greatest. Adding zero makes -0 equal to 0.
+        List<Integer> ranking = IntStream.range(0, vocabulary)
+                .boxed()
+                .sorted((a, b) -> Float.compare(all[b] + 0f, all[a] + 0f))
+                .toList();
+        for (int rank = 0; rank < count; rank++) {
+            tokens[rank] = ranking.get(rank);
+            logits[rank] = all[tokens[rank]];
+        }
     }
 
     @Override
@@ -110,6 +145,12 @@ public final class ScriptedProgram implements Program {
 
     @Override
     public void close() {}
+
+    private float[] logits(int sampledRow) {
+        float[] logits = new float[vocabulary];
+        script.accept(histories.get(get(layout.sampledRow(sampledRow))), logits);
+        return logits;
+    }
 
     private int get(long offset) {
         return memory.get(JAVA_INT, offset);

@@ -20,6 +20,10 @@ final class Penalties {
         }
     }
 
+    boolean isActive() {
+        return active;
+    }
+
     void add(int token) {
         if (active) {
             written.merge(token, 1, Integer::sum);

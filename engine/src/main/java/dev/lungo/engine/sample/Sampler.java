@@ -10,6 +10,9 @@ public final class Sampler {
     /** Candidates as {@link #key}s, which sort from least to most likely. Empty while a request waits. */
     private long[] candidates = new long[0];
 
+    private int[] rankedTokens = new int[0];
+    private float[] rankedLogits = new float[0];
+
     /** @param vocabulary only ids below this are chosen; an embedding may have more rows than there are tokens */
     public Sampler(Sampling settings, int[] prompt, int vocabulary) {
         this.settings = settings;
@@ -17,20 +20,40 @@ public final class Sampler {
         penalties = new Penalties(settings, prompt);
     }
 
+    /** Fetches only the likeliest tokens if they are enough and the device can rank them. The choice is the same. */
+    public int next(LogitsRow row, int position) {
+        int needed = settings.temperature() <= 0 ? 1 : settings.topK();
+        if (needed == 0 || needed >= vocabulary || needed > row.mostLikeliest() || penalties.isActive()) {
+            return next(row.readAll(), position);
+        }
+        if (rankedTokens.length == 0) {
+            rankedTokens = new int[needed];
+            rankedLogits = new float[needed];
+        }
+        row.readLikeliest(vocabulary, needed, rankedTokens, rankedLogits);
+        // The ranking serves as a small vocabulary, whose ties break as the whole one's do.
+        return rankedTokens[choose(rankedLogits, needed, position)];
+    }
+
     /** Overwrites the logits. */
-    public int next(float[] logits, int position) {
+    int next(float[] logits, int position) {
         penalties.apply(logits);
-        int best = Softmax.best(logits, vocabulary);
-        int token = settings.temperature() <= 0 ? best : draw(logits, logits[best], position);
+        int token = choose(logits, vocabulary, position);
         penalties.add(token);
         return token;
     }
 
-    private int draw(float[] logits, double highest, int position) {
+    /** An index into the first {@code size} logits. */
+    private int choose(float[] logits, int size, int position) {
+        int best = Softmax.best(logits, size);
+        return settings.temperature() <= 0 ? best : draw(logits, size, logits[best], position);
+    }
+
+    private int draw(float[] logits, int size, double highest, int position) {
         if (candidates.length == 0) {
             candidates = new long[limitsCount() ? settings.topK() : vocabulary];
         }
-        int count = limitsCount() ? likeliest(logits) : everyToken(logits);
+        int count = limitsCount() ? likeliest(logits, size) : everyToken(logits);
         // From here on, a candidate's logit is replaced by its weight: 1 for the likeliest.
         double total = 0;
         for (int i = 0; i < count; i++) {
@@ -77,22 +100,28 @@ public final class Sampler {
         return vocabulary;
     }
 
-    /** The top k, through a heap whose root is the least likely of them. */
-    private int likeliest(float[] logits) {
+    /** The top k in falling order, through a heap whose root is the least likely of them. */
+    private int likeliest(float[] logits, int size) {
         Arrays.fill(candidates, Long.MIN_VALUE);
-        for (int token = 0; token < vocabulary; token++) {
+        for (int token = 0; token < size; token++) {
             long key = key(logits[token], token);
             if (key > candidates[0]) {
-                replaceRoot(key);
+                replaceRoot(key, candidates.length);
             }
+        }
+        // A heap's own order depends on the tokens that it passed over, which a device's ranking does not show.
+        for (int end = candidates.length - 1; end > 0; end--) {
+            long least = candidates[0];
+            replaceRoot(candidates[end], end);
+            candidates[end] = least;
         }
         return candidates.length;
     }
 
-    private void replaceRoot(long key) {
+    private void replaceRoot(long key, int heapSize) {
         int at = 0;
-        for (int child = 1; child < candidates.length; child = 2 * at + 1) {
-            if (child + 1 < candidates.length && candidates[child + 1] < candidates[child]) {
+        for (int child = 1; child < heapSize; child = 2 * at + 1) {
+            if (child + 1 < heapSize && candidates[child + 1] < candidates[child]) {
                 child++;
             }
             if (key <= candidates[child]) {
@@ -104,9 +133,9 @@ public final class Sampler {
         candidates[at] = key;
     }
 
-    /** Orders by logit, and equal logits by falling id. */
+    /** Orders by logit, and equal logits by falling id. Adding zero makes -0 equal to 0. */
     private static long key(float logit, int token) {
-        int bits = Float.floatToRawIntBits(logit);
+        int bits = Float.floatToRawIntBits(logit + 0f);
         return (long) (bits ^ (bits >> 31 >>> 1)) << 32 | (Integer.MAX_VALUE - token);
     }
 

@@ -2,6 +2,7 @@ package dev.lungo.engine.schedule;
 
 import dev.lungo.engine.draft.PromptLookup;
 import dev.lungo.engine.draft.StepCosts;
+import dev.lungo.engine.sample.LogitsRow;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,9 @@ public final class Request {
          * Takes the logits at one position, once. After the last token's it must append more or finish, or the request
          * waits with its pages until someone does.
          *
-         * @param logits may be overwritten, but not kept
+         * @param logits can be read only during this call
          */
-        void accept(Request request, int position, float[] logits);
+        void accept(Request request, int position, LogitsRow logits);
 
         /** The last call, after the request's pages have been returned. */
         void ended(@Nullable Throwable failure);

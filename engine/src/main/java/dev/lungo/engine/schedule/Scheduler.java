@@ -25,7 +25,7 @@ public final class Scheduler {
     private final Program program;
     private final PagePool pages;
     private final StepLimits limits;
-    private final float[] logits;
+    private final RowCursor logits;
     private final LongSupplier nanoClock;
     private final StepCosts costs;
     private final DraftPlanner planner;
@@ -45,7 +45,7 @@ public final class Scheduler {
         this.nanoClock = nanoClock;
         this.pages = pages;
         limits = program.step().limits();
-        logits = new float[vocabulary];
+        logits = new RowCursor(program, vocabulary);
         costs = new StepCosts(limits.sequences());
         planner = new DraftPlanner(costs, limits.sequences());
     }
@@ -184,9 +184,8 @@ public final class Scheduler {
         int firstPosition = request.computed - rows;
         try {
             for (int i = 0; i < rows && request.wants(firstPosition + i); i++) {
-                program.readLogits(firstRow + i, logits);
                 request.firstWanted = firstPosition + i + 1;
-                request.client.accept(request, firstPosition + i, logits);
+                request.client.accept(request, firstPosition + i, logits.at(firstRow + i));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             request.failure = e;

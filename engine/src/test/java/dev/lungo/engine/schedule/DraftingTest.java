@@ -2,6 +2,7 @@ package dev.lungo.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Softmax;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.testing.ScriptedProgram;
@@ -48,9 +49,9 @@ class DraftingTest {
         }
 
         @Override
-        public void accept(Request request, int position, float[] logits) {
+        public void accept(Request request, int position, LogitsRow logits) {
             assertThat(position).isEqualTo(length - 1);
-            int token = Softmax.best(logits, VOCABULARY);
+            int token = Softmax.best(logits.readAll(), VOCABULARY);
             assertThat(token).isEqualTo(text.get(length++));
             if (length == cancelAt) {
                 request.cancel();

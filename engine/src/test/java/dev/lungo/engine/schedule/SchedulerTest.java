@@ -2,6 +2,7 @@ package dev.lungo.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Softmax;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.testing.ScriptedProgram;
@@ -42,9 +43,9 @@ class SchedulerTest {
         }
 
         @Override
-        public void accept(Request request, int position, float[] logits) {
+        public void accept(Request request, int position, LogitsRow logits) {
             assertThat(position).isEqualTo(actual.size() - 1);
-            actual.add(Softmax.best(logits, VOCABULARY));
+            actual.add(Softmax.best(logits.readAll(), VOCABULARY));
             if (actual.size() == expected.size()) {
                 request.finish();
             } else {
