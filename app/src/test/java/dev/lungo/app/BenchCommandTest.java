@@ -12,7 +12,7 @@ class BenchCommandTest {
     void jsonHoldsTheMediansOfItsSamplesAndTheSettings() {
         JsonNode bench = Cli.lungo(
                         Cli.words(
-                                "bench MODEL -p 9 -n 3 --depth 5 --parallel 2 -r 4 -t 1 --isa scalar -c 64 --step-tokens 7 --json"))
+                                "bench MODEL -p 9 -n 3 --depth 5 --parallel 2 -r 4 -t 1 --isa scalar -c 64 --step-tokens 7 --device CPU --same-bits --json"))
                 .json();
         for (String test : List.of("prefill", "decode")) {
             double[] samples = bench.get(test + "_samples")
@@ -25,9 +25,9 @@ class BenchCommandTest {
                     .isPositive()
                     .isEqualTo((samples[1] + samples[2]) / 2);
         }
-        assertThat(Stream.of("kernels", "threads", "depth", "parallel", "context", "step_tokens")
+        assertThat(Stream.of("kernels", "threads", "depth", "parallel", "context", "step_tokens", "device", "same_bits")
                         .map(name -> bench.get(name).asString()))
-                .containsExactly("scalar", "1", "5", "2", "64", "7");
+                .containsExactly("scalar", "1", "5", "2", "64", "7", "cpu", "true");
     }
 
     @Test

@@ -121,6 +121,11 @@ class LauncherTest {
     }
 
     @Test
+    void bothBackEndsGetNativeAccess() throws Exception {
+        assertThat(launch("run").out()).contains("--enable-native-access=dev.lungo.cpu,dev.lungo.cuda");
+    }
+
+    @Test
     void theVectorApiIsAddedWhenAskedFor() throws Exception {
         assertThat(launch("doctor").out()).contains("jdk.incubator.vector");
         assertThat(launch("run", "--isa", "vector").out()).contains("jdk.incubator.vector");

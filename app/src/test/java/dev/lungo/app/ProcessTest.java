@@ -70,6 +70,20 @@ class ProcessTest {
     }
 
     @Test
+    void aGpusPlansAreNotHeldAgainstTheCpu() throws Exception {
+        environment.put("LUNGO_HOME", temp.toString());
+        Files.writeString(temp.resolve("plans.txt"), """
+                lungo-plans 1
+                [device=Some GPU; vector-bits=0; threads=1; lungo=0.1; kernels=1; java=25; driver=13.0]
+                miss sum:1024
+                [device=Some CPU; vector-bits=128; threads=1; lungo=0.1; kernels=1; java=25]
+                miss sum:1024
+                """);
+        assertThat(run("plans", "list").result())
+                .contains("Some GPU: for --device cuda\n", "Some CPU, 1 threads: differs in device Some CPU");
+    }
+
+    @Test
     void aPulledModelRunsOffline() throws Exception {
         byte[] model = Files.readAllBytes(Cli.LLAMA.resolve("model.gguf"));
         String sha256 =
