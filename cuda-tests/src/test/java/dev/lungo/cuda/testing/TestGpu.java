@@ -1,0 +1,31 @@
+package dev.lungo.cuda.testing;
+
+import dev.lungo.cuda.link.LibrarySearch;
+
+/** The GPU that tests use: the stand-in, or the machine's own under {@code -Dlungo.test.gpu=real}. */
+public final class TestGpu {
+    private static final String PROPERTY = "lungo.test.gpu";
+
+    private TestGpu() {}
+
+    public static boolean isStandIn() {
+        String choice = System.getProperty(PROPERTY, "stand-in");
+        return switch (choice) {
+            case "stand-in" -> true;
+            case "real" -> false;
+            default ->
+                throw new IllegalArgumentException(PROPERTY + " is " + choice + ", but must be real or stand-in.");
+        };
+    }
+
+    public static LibrarySearch libraries() {
+        return isStandIn() ? StandIn.libraries() : LibrarySearch.here();
+    }
+
+    /** Makes the device "cuda" mean this GPU, for the rest of the JVM's life. */
+    public static void install() {
+        if (isStandIn()) {
+            System.setProperty(LibrarySearch.PROPERTY, StandIn.folder().toString());
+        }
+    }
+}
