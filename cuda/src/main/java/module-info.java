@@ -5,4 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.lungo.cuda {
     requires static org.jspecify;
     requires dev.lungo.graph;
+
+    provides dev.lungo.graph.backend.Backend with
+            dev.lungo.cuda.CudaBackend;
 }

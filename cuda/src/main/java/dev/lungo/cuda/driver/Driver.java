@@ -53,14 +53,7 @@ public final class Driver {
 
     /** Calls a function whose first parameter points to its answer. */
     long query(DriverFunction function, long... others) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment answer = arena.allocate(JAVA_LONG);
-            long[] arguments = new long[others.length + 1];
-            arguments[0] = answer.address();
-            System.arraycopy(others, 0, arguments, 1, others.length);
-            call(function, arguments);
-            return answer.get(JAVA_LONG, 0);
-        }
+        return library.query(function, status -> check(function, status), others);
     }
 
     /** For a caller that has a better answer to some code than {@link #check}. */

@@ -136,10 +136,14 @@ public final class GpuStream implements AutoCloseable {
         driver.call(cuGraphLaunch, two);
     }
 
-    /** Waits for its work, so that memory can be freed afterwards. */
+    /** Waits for its work, so that memory can be freed afterwards. Does not throw. */
+    public void drain() {
+        driver.release(cuStreamSynchronize, handle);
+    }
+
     @Override
     public void close() {
-        driver.release(cuStreamSynchronize, handle);
+        drain();
         driver.release(cuStreamDestroy_v2, handle);
     }
 

@@ -3,6 +3,7 @@ package dev.lungo.cuda.link;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -14,6 +15,7 @@ import java.lang.invoke.MethodType;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 
 /** An open library. Every argument and result travels as a long, and is narrowed to the function's own types. */
 public final class Library<F extends NativeFunction> {
@@ -43,6 +45,18 @@ public final class Library<F extends NativeFunction> {
             throw e;
         } catch (Throwable e) {
             throw new CudaException(function.name() + " failed: " + e, e);
+        }
+    }
+
+    /** Calls a function whose first parameter points to its answer, and gives that once {@code check} has seen the result. */
+    public long query(F function, LongConsumer check, long... others) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment answer = arena.allocate(JAVA_LONG);
+            long[] arguments = new long[others.length + 1];
+            arguments[0] = answer.address();
+            System.arraycopy(others, 0, arguments, 1, others.length);
+            check.accept(call(function, arguments));
+            return answer.get(JAVA_LONG, 0);
         }
     }
 

@@ -50,9 +50,9 @@ INLINE u32 streamLoad(const u32* at) {
     return v;
 }
 
-// Asks for the line at this address in the second-level cache.
+// Asks for the line at this address in the first-level cache.
 INLINE void prefetchLine(const void* at) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(at));
 }
 
 // Starts copying 16 aligned bytes from global to shared memory. Unless `wanted`, it reads nothing and writes zeros.

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /**
  * Places every tensor and workspace in one allocation. A range is reused only by a node that already depends on all
@@ -46,13 +47,18 @@ public final class MemoryPlan {
 
     /** @param workspaceBytes what each node, by its index, needs while it runs */
     public MemoryPlan(Network network, int maxRows, long[] workspaceBytes) {
+        this(network, tensor -> (long) maxRows * tensor.strideBytes(), workspaceBytes);
+    }
+
+    /** For a back end with strides of its own. If all sizes are multiples of a power of two, so are all offsets. */
+    public MemoryPlan(Network network, ToLongFunction<Tensor> tensorBytes, long[] workspaceBytes) {
         List<Node> nodes = network.nodes();
         List<BitSet> ancestors = ancestors(nodes);
         Map<Tensor, BitSet> users = users(network);
         for (int i = 0; i < nodes.size(); i++) {
             for (Tensor output : nodes.get(i).outputs()) {
                 int[] outputUsers = requireNonNull(users.get(output)).stream().toArray();
-                tensors.put(output, place((long) maxRows * output.strideBytes(), outputUsers, ancestors.get(i)));
+                tensors.put(output, place(tensorBytes.applyAsLong(output), outputUsers, ancestors.get(i)));
             }
             workspaces.add(place(workspaceBytes[i], new int[] {i}, ancestors.get(i)));
         }

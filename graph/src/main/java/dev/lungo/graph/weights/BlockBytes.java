@@ -32,6 +32,15 @@ final class BlockBytes {
         return Float.float16ToFloat(source.get(SHORT, at));
     }
 
+    /** Each sixteen bytes hold 16 elements in their low nibbles and the next 16 in their high ones. */
+    static long nibbles(MemorySegment source, long start, int run) {
+        return ofEachByte(source, start + 16L * (run / 4) + 8L * (run % 2), 4 * (run / 2 % 2), 4);
+    }
+
+    static long ofEachByte(MemorySegment source, long at, int lowest, int count) {
+        return source.get(LONG, at) >>> lowest & ((1L << count) - 1) * EACH_BYTE;
+    }
+
     /** Moves bit i of a byte to the bottom of byte i. */
     static long bitsToBytes(int eightBits) {
         long low = (eightBits & 15) * 0x204081L;

@@ -1,20 +1,16 @@
 package dev.lungo.graph.weights;
 
-import static dev.lungo.graph.weights.BlockBytes.EACH_BYTE;
-import static dev.lungo.graph.weights.BlockBytes.LONG;
 import static dev.lungo.graph.weights.BlockBytes.bitsToBytes;
 import static dev.lungo.graph.weights.BlockBytes.field;
 import static dev.lungo.graph.weights.BlockBytes.half;
+import static dev.lungo.graph.weights.BlockBytes.nibbles;
+import static dev.lungo.graph.weights.BlockBytes.ofEachByte;
 import static dev.lungo.graph.weights.BlockBytes.unsignedByte;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/**
- * Takes apart the blocks of the types whose elements come from a short list of levels. An element is worth exactly
- * {@code scale * multiplier * levels.get(code)}, so a back end may store those parts in any other way without loss.
- * Scales and multipliers are the same for at least 16 elements.
- */
+/** The {@link BlockParts} of the types whose elements come from a short list of levels. None has a minimum. */
 public final class CodedBlocks {
     private static final List<Integer> SIGNS = List.of(-1, 1);
     private static final List<Integer> TWO_BITS = List.of(-1, 0, 1, 2);
@@ -82,15 +78,6 @@ public final class CodedBlocks {
         int exponent = bits >> 3 & 15;
         int significand = (bits & 7) + (exponent == 0 ? 0 : 8);
         return bits == 0x7f ? 0 : Math.scalb((float) significand, Math.max(exponent, 1) - 11);
-    }
-
-    /** Each sixteen bytes hold 16 elements in their low nibbles and the next 16 in their high ones. */
-    private static long nibbles(MemorySegment source, long start, int run) {
-        return ofEachByte(source, start + 16L * (run / 4) + 8L * (run % 2), 4 * (run / 2 % 2), 4);
-    }
-
-    private static long ofEachByte(MemorySegment source, long at, int lowest, int count) {
-        return source.get(LONG, at) >>> lowest & ((1L << count) - 1) * EACH_BYTE;
     }
 
     private static long oneByOne(ElementType type, MemorySegment source, long block, int run) {

@@ -1,0 +1,160 @@
+package dev.lungo.cuda;
+
+import dev.lungo.cuda.cublas.CublasLt;
+import dev.lungo.cuda.driver.Context;
+import dev.lungo.cuda.driver.Driver;
+import dev.lungo.cuda.driver.Gpu;
+import dev.lungo.cuda.driver.PlatformThread;
+import dev.lungo.cuda.link.CudaException;
+import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.nvrtc.Nvrtc;
+import dev.lungo.cuda.program.CudaProgram;
+import dev.lungo.cuda.weights.Matrix;
+import dev.lungo.graph.backend.Backend;
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.backend.ProgramOptions;
+import dev.lungo.graph.backend.Release;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.runtime.plans.Machine;
+import dev.lungo.runtime.plans.PlanOptions;
+import dev.lungo.runtime.plans.PlanStore;
+import dev.lungo.runtime.plans.Plans;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/** Runs networks on an NVIDIA GPU. Making one opens no library. */
+public final class CudaBackend implements Backend {
+    /** Raise this when a kernel's speed, or the meaning of a plan's tag or key, changes. Stored plans are then timed again. */
+    private static final String KERNEL_VERSION = "1";
+
+    private final Supplier<LibrarySearch> libraries;
+    private final int index;
+
+    public CudaBackend() {
+        this(LibrarySearch::here, 0);
+    }
+
+    public CudaBackend(LibrarySearch libraries) {
+        this(() -> libraries, 0);
+    }
+
+    private CudaBackend(Supplier<LibrarySearch> libraries, int index) {
+        this.libraries = libraries;
+        this.index = index;
+    }
+
+    @Override
+    public String device() {
+        return "cuda";
+    }
+
+    @Override
+    public Backend numbered(int number) {
+        return new CudaBackend(libraries, number);
+    }
+
+    @Override
+    public Map<String, String> survey() {
+        LibrarySearch search = libraries.get();
+        Map<String, String> survey = new LinkedHashMap<>();
+        survey.put("CUDA", finding(() -> {
+            platform();
+            return "available, with --device cuda";
+        }));
+        Map<String, String> gpus = new LinkedHashMap<>();
+        survey.put("  Driver", finding(() -> {
+            Driver driver = new Driver(search);
+            for (int i = 0; i < driver.gpuCount(); i++) {
+                Gpu gpu = Gpu.of(driver, i);
+                gpus.put(
+                        "  cuda:" + i,
+                        String.format(
+                                Locale.ROOT,
+                                "%s, compute capability %s, %,d MB",
+                                gpu.name(),
+                                gpu.capability(),
+                                gpu.memoryBytes() >> 20));
+            }
+            return "CUDA " + driver.version();
+        }));
+        if (gpus.isEmpty()) {
+            // Without a GPU, the libraries are of no interest.
+            return Map.of("CUDA", survey.get("CUDA"));
+        }
+        survey.putAll(gpus);
+        survey.put("  NVRTC", finding(() -> {
+            Nvrtc nvrtc = new Nvrtc(search);
+            return nvrtc.version() + ", " + nvrtc.location();
+        }));
+        survey.put("  cuBLASLt", finding(() -> CublasLt.describe(search)));
+        return survey;
+    }
+
+    @Override
+    public OptionalLong freeMemoryBytes() {
+        CudaProgram.Platform platform = platform();
+        return PlatformThread.call(() -> {
+            try (Context context = new Context(platform.driver(), platform.gpu())) {
+                context.enter();
+                return OptionalLong.of(context.freeBytes());
+            }
+        });
+    }
+
+    @Override
+    public Machine machine(int threads) {
+        return machine(platform());
+    }
+
+    @Override
+    public long weightBytes(Network network) {
+        return network.weights().stream()
+                .mapToLong(weight -> weight.rows() == 1 ? 4L * weight.columns() : Matrix.bytes(weight))
+                .sum();
+    }
+
+    @Override
+    public Program compile(Network network, ProgramOptions options) {
+        if (options.isa() != null) {
+            throw new IllegalArgumentException("isa chooses among the CPU's kernels. Leave it out to run on a GPU.");
+        }
+        CudaProgram.Platform platform = platform();
+        PlanOptions planOptions =
+                PlanOptions.defaults().withMode(options.planMode()).withDeterministic(options.sameBits());
+        PlanStore store = options.planStore();
+        Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(platform), planOptions);
+        return PlatformThread.call(() -> CudaProgram.compile(network, options, platform, plans));
+    }
+
+    private CudaProgram.Platform platform() {
+        LibrarySearch search = libraries.get();
+        Driver driver = new Driver(search);
+        Gpu gpu = Gpu.of(driver, index);
+        gpu.requireSupported();
+        return new CudaProgram.Platform(driver, gpu, new Nvrtc(search), search);
+    }
+
+    private static Machine machine(CudaProgram.Platform platform) {
+        String versions = "CUDA %s, NVRTC %s"
+                .formatted(platform.driver().version(), platform.nvrtc().version());
+        return new Machine(
+                platform.gpu().name(),
+                0,
+                1,
+                Release.version(),
+                KERNEL_VERSION,
+                Runtime.version().feature(),
+                versions);
+    }
+
+    private static String finding(Supplier<String> probe) {
+        try {
+            return probe.get();
+        } catch (CudaException e) {
+            return "no: " + e.getMessage();
+        }
+    }
+}

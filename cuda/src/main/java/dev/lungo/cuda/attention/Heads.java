@@ -1,0 +1,34 @@
+package dev.lungo.cuda.attention;
+
+import dev.lungo.cuda.nvrtc.KernelSource;
+import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.ir.RowFormat;
+
+/**
+ * The sizes and types of a layer's attention.
+ *
+ * @param window {@link Integer#MAX_VALUE} if a token sees all before it
+ * @param output F32 or BF16
+ */
+public record Heads(int queryHeads, int kvHeads, int headSize, int window, KvType cacheType, RowFormat output) {
+    /** Query heads for each KV head. */
+    public int group() {
+        return queryHeads / kvHeads;
+    }
+
+    /** Of the queries, and of the output. */
+    public int width() {
+        return queryHeads * headSize;
+    }
+
+    /** Whether matrix instructions can do it. An F32 cache is asked for because they round too much. */
+    boolean suitsTiles() {
+        return cacheType != KvType.F32 && headSize % 16 == 0 && headSize <= 256;
+    }
+
+    KernelSource source(String kernel, int threads) {
+        return KernelSource.of(kernel, threads)
+                .with(KvCache.macros(headSize, cacheType))
+                .with("OUTPUT_BFLOAT", output == RowFormat.BF16);
+    }
+}

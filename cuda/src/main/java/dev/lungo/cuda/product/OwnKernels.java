@@ -1,0 +1,55 @@
+package dev.lungo.cuda.product;
+
+import dev.lungo.cuda.product.OwnKernel.Plain;
+import dev.lungo.cuda.product.OwnKernel.Streamed;
+import dev.lungo.cuda.product.OwnKernel.Tiled;
+import dev.lungo.graph.weights.ElementType;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Which variants of our own kernels are worth trying for a product. */
+public final class OwnKernels {
+    private OwnKernels() {}
+
+    /** The best guess first. At least one is deterministic. */
+    public static List<OwnKernel> of(ElementType type, int rows, int chunks, int tokens, int processors) {
+        if (type == ElementType.F32) {
+            return List.of(new Plain(4, tokens == 1 ? 1 : 4, 4));
+        }
+        Set<OwnKernel> kernels = new LinkedHashSet<>();
+        boolean floats = !type.isQuantized();
+        if (floats && tokens <= 2) {
+            kernels.addAll(List.of(
+                    new Plain(4, tokens, 4),
+                    new Plain(4, tokens, 8),
+                    new Plain(8, tokens, 4),
+                    new Plain(2, tokens, 8),
+                    new Plain(4, tokens, 2)));
+        }
+        if (tokens <= 8) {
+            for (int depth : floats ? new int[] {2, 1} : new int[] {2, 4, 1}) {
+                for (int warps : floats ? new int[] {8} : new int[] {8, 4, 16}) {
+                    kernels.add(new Streamed(warps, 1, 1, depth));
+                }
+            }
+            kernels.add(new Streamed(4, 2, 1, 2));
+            kernels.add(new Streamed(8, 2, 1, 2));
+            kernels.add(new Streamed(1, 1, 1, 4));
+        } else if (tokens <= 64) {
+            int tokenTiles = Math.min(4, tokens / 8);
+            kernels.add(new Streamed(8, 2, tokenTiles, 1));
+            kernels.add(new Streamed(4, 2, tokenTiles, 1));
+            kernels.add(new Streamed(4, 2, tokenTiles, 2));
+            kernels.add(new Tiled(2, 1, tokens / 8));
+            kernels.add(new Tiled(4, 1, tokens / 8));
+            kernels.add(new Tiled(4, 2, tokens / 8));
+        } else {
+            boolean fillsGpu = (long) Math.ceilDiv(rows, 128) * (tokens / 64) >= processors;
+            kernels.add(new Tiled(4, fillsGpu ? 2 : 1, 8));
+            kernels.add(new Tiled(4, fillsGpu ? 1 : 2, 8));
+            kernels.add(new Tiled(8, 2, 8));
+        }
+        return List.copyOf(kernels);
+    }
+}

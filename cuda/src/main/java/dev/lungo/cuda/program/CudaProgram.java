@@ -1,0 +1,213 @@
+package dev.lungo.cuda.program;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import dev.lungo.cuda.attention.Attentions;
+import dev.lungo.cuda.driver.CapturedGraph;
+import dev.lungo.cuda.driver.Context;
+import dev.lungo.cuda.driver.Driver;
+import dev.lungo.cuda.driver.Gpu;
+import dev.lungo.cuda.driver.GpuStream;
+import dev.lungo.cuda.driver.Memory;
+import dev.lungo.cuda.driver.PlatformThread;
+import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.nvrtc.DiskCache;
+import dev.lungo.cuda.nvrtc.Kernels;
+import dev.lungo.cuda.nvrtc.Nvrtc;
+import dev.lungo.cuda.product.Products;
+import dev.lungo.cuda.rows.Ranking;
+import dev.lungo.cuda.tuning.Planner;
+import dev.lungo.cuda.weights.Weights;
+import dev.lungo.cuda.work.Region;
+import dev.lungo.cuda.work.StepShape;
+import dev.lungo.cuda.work.Workshop;
+import dev.lungo.graph.backend.PlanSearch;
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.backend.ProgramOptions;
+import dev.lungo.graph.backend.StepBuffer;
+import dev.lungo.graph.backend.StepLayout;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.runtime.executor.Buffers;
+import dev.lungo.runtime.executor.RunOptions;
+import dev.lungo.runtime.executor.ThunkExecutor;
+import dev.lungo.runtime.executor.WorkerPool;
+import dev.lungo.runtime.plans.Plans;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+
+/** A network lowered to thunks that fill a GPU's stream, with all that they run on. Only platform threads may use it. */
+public final class CudaProgram implements Program {
+    /** What the machine gives a program. */
+    public record Platform(Driver driver, Gpu gpu, Nvrtc nvrtc, LibrarySearch libraries) {}
+
+    private final Owned owned;
+    private final Context context;
+    private final GpuStream stream;
+    private final Planner planner;
+    private final Placement placement;
+    private final Region logits;
+    private final int logitsWidth;
+    private final MemorySegment pinnedStep;
+    private final MemorySegment pinnedLogits;
+    private final StepBuffer step;
+    private final Ranking ranking;
+    private final Pass pass;
+    private final Buffers buffers;
+    private final ThunkExecutor executor;
+    private final RunOptions runOptions;
+    private final Replays replays;
+
+    /** Takes over the plans, and releases everything if it fails. */
+    public static CudaProgram compile(Network network, ProgramOptions options, Platform platform, Plans plans) {
+        Owned owned = new Owned();
+        try {
+            return new CudaProgram(network, options, platform, owned.add(plans, Plans::close), owned);
+        } catch (RuntimeException | Error e) {
+            owned.close();
+            throw e;
+        }
+    }
+
+    private CudaProgram(Network network, ProgramOptions options, Platform platform, Plans plans, Owned owned) {
+        this.owned = owned;
+        context = owned.add(new Context(platform.driver(), platform.gpu()), Context::close);
+        context.enter();
+        DiskCache cache = new DiskCache(options.kernelCache());
+        Memory memory = owned.add(new Memory(context), Memory::close);
+        Kernels kernels = owned.add(new Kernels(context, platform.nvrtc(), cache), Kernels::close);
+        stream = owned.add(new GpuStream(context), GpuStream::close);
+        Workshop workshop = new Workshop(
+                context, stream, kernels, platform.libraries(), cache, options.limits(), options.sameBits());
+        planner = new Planner(plans, context);
+        Products products = owned.add(new Products(workshop, planner), Products::close);
+        Attentions attentions = new Attentions(workshop, planner);
+        replays = owned.add(new Replays(), Replays::close);
+
+        Weights weights = new Weights(context, memory, stream);
+        Lowering lowering = new Lowering(network, options.kvType(), workshop, memory, weights, products, attentions);
+        placement = lowering.placement();
+        logits = lowering.logits();
+        logitsWidth = network.logits().width();
+        StepLayout layout = placement.step().layout();
+        pinnedStep = memory.pinned(layout.bytes());
+        pinnedLogits = memory.pinned(4L * logitsWidth);
+        step = new StepBuffer(layout, pinnedStep, network.vocabulary());
+        ranking = new Ranking(workshop, memory, logits, logitsWidth);
+        pass = new Pass(stream);
+        buffers = placement.buffers();
+        // Checking copies each thunk's ranges, which the host cannot reach.
+        executor = ThunkExecutor.of(
+                lowering.thunks(pass),
+                options.executor().toBuilder().checking(false).build());
+        // Without a pool, every thunk runs on the thread that has entered the context.
+        runOptions = RunOptions.builder().device(platform.gpu().handle()).build();
+        weights.load(options.threads() == 0 ? WorkerPool.defaultThreads() : options.threads());
+    }
+
+    @Override
+    public StepBuffer step() {
+        return step;
+    }
+
+    @Override
+    public void run() {
+        context.enter();
+        ranking.forget();
+        CapturedGraph graph = replays.find(step, planner.revision());
+        try {
+            stream.upload(placement.step().address(), pinnedStep, step.usedBytes());
+            if (graph == null) {
+                runThunks(StepShape.of(step));
+            } else {
+                stream.replay(graph);
+            }
+            stream.synchronize();
+        } catch (RuntimeException | Error e) {
+            stream.drain();
+            throw e;
+        }
+        plans().endStep();
+    }
+
+    /** The capture happens while the GPU is busy with the step itself. */
+    private void runThunks(StepShape shape) {
+        pass.begin(shape, false);
+        executor.run(buffers, runOptions);
+        if (Replays.isWorthCapturing(shape)) {
+            pass.begin(shape, true);
+            replays.add(shape, stream.capture(() -> executor.run(buffers, runOptions)));
+        }
+    }
+
+    @Override
+    public void readLogits(int sampledRow, float[] into) {
+        Objects.checkIndex(sampledRow, step.sampled());
+        context.enter();
+        stream.download(pinnedLogits, logits.address() + 4L * sampledRow * logits.stride(), 4L * into.length);
+        stream.synchronize();
+        MemorySegment.copy(pinnedLogits, JAVA_FLOAT, 0, into, 0, into.length);
+    }
+
+    @Override
+    public int mostLikeliest() {
+        return Ranking.MOST;
+    }
+
+    @Override
+    public void readLikeliest(int sampledRow, int vocabulary, int count, int[] tokens, float[] values) {
+        Objects.checkIndex(sampledRow, step.sampled());
+        Objects.checkIndex(vocabulary - 1, logitsWidth);
+        Objects.checkIndex(count - 1, Math.min(Ranking.MOST, vocabulary));
+        context.enter();
+        ranking.read(sampledRow, step.sampled(), vocabulary, count, tokens, values);
+    }
+
+    @Override
+    public void poison(int page) {
+        Objects.checkIndex(page, step.limits().pages());
+        context.enter();
+        placement.caches().forEach(cache -> cache.poison(page, stream));
+    }
+
+    @Override
+    public Plans plans() {
+        return planner.plans();
+    }
+
+    @Override
+    public List<PlanSearch> searches(boolean missedOnly) {
+        return planner.searches(missedOnly);
+    }
+
+    @Override
+    public String kernels() {
+        return "sm_" + context.gpu().architecture();
+    }
+
+    @Override
+    public int threads() {
+        return 1;
+    }
+
+    @Override
+    public String hardware() {
+        return context.gpu().name();
+    }
+
+    @Override
+    public String describe() {
+        return executor.dump();
+    }
+
+    @Override
+    public void close() {
+        PlatformThread.call(() -> {
+            try (owned) {
+                context.enter();
+                stream.drain();
+            }
+            return true;
+        });
+    }
+}

@@ -1,0 +1,154 @@
+package dev.lungo.cuda.program;
+
+import dev.lungo.cuda.attention.Attention;
+import dev.lungo.cuda.attention.Attentions;
+import dev.lungo.cuda.attention.Heads;
+import dev.lungo.cuda.attention.KvCache;
+import dev.lungo.cuda.driver.Memory;
+import dev.lungo.cuda.product.Product;
+import dev.lungo.cuda.product.Products;
+import dev.lungo.cuda.rows.RowWork;
+import dev.lungo.cuda.weights.Matrix;
+import dev.lungo.cuda.weights.Packing;
+import dev.lungo.cuda.weights.Weights;
+import dev.lungo.cuda.work.Region;
+import dev.lungo.cuda.work.Work;
+import dev.lungo.cuda.work.Workshop;
+import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.compile.Passes;
+import dev.lungo.graph.ir.KvState;
+import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.ir.Node;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Rope;
+import dev.lungo.graph.ir.RowFormat;
+import dev.lungo.graph.ir.Tensor;
+import dev.lungo.graph.weights.BlockDecoder;
+import dev.lungo.runtime.executor.Thunk;
+import java.util.List;
+
+/** Rewrites a network for the GPU, places its weights and tensors, and turns each node into work. */
+final class Lowering {
+    private final KvType kvType;
+    private final Weights weights;
+    private final Products products;
+    private final Attentions attentions;
+    private final AttentionFusion fusion;
+    private final Placement placement;
+    private final RowWork rows;
+    private final List<Node> nodes;
+    private final Region logits;
+
+    Lowering(
+            Network written,
+            KvType kvType,
+            Workshop workshop,
+            Memory memory,
+            Weights weights,
+            Products products,
+            Attentions attentions) {
+        this.kvType = kvType;
+        this.weights = weights;
+        this.products = products;
+        this.attentions = attentions;
+        Network network = Passes.optimize(written, Packing::inputFormat);
+        fusion = new AttentionFusion(network);
+        Stacking stacking = new Stacking();
+        nodes = stacking.apply(fusion.nodes());
+        long workspaceBytes =
+                nodes.stream().mapToLong(this::workspaceBytes).max().orElseThrow();
+        placement = new Placement(network.withNodes(nodes), stacking, workspaceBytes, kvType, workshop, memory);
+        rows = new RowWork(workshop.kernels(), weights, placement.step());
+        logits = placement.region(network.logits());
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    Region logits() {
+        return logits;
+    }
+
+    List<Thunk> thunks(Pass pass) {
+        return nodes.stream()
+                .<Thunk>map(node -> new GpuThunk(node, work(node), placement.uses(node), pass))
+                .toList();
+    }
+
+    private long workspaceBytes(Node node) {
+        return switch (node.op()) {
+            case Op.Project project -> products.workspaceBytes(matrix(project));
+            case Op.Attend attend -> attentions.workspaceBytes(heads(node, attend));
+            default -> 0;
+        };
+    }
+
+    private Work work(Node node) {
+        List<Region> inputs = node.inputs().stream().map(placement::region).toList();
+        Tensor result = node.output();
+        Region output = placement.region(result);
+        return switch (node.op()) {
+            case Op.Project project -> {
+                Region added = inputs.size() > 1 ? inputs.getLast() : bias(project);
+                yield products.work(
+                        new Product(matrix(project), inputs.getFirst().address(), added, output, result.rows()),
+                        placement.workspace());
+            }
+            case Op.Attend attend ->
+                attentions.work(
+                        heads(node, attend),
+                        new Attention(
+                                placement.step(), inputs.getFirst(), cache(attend.state()), output, attend.scale()),
+                        placement.workspace());
+            case Op.StoreKv(KvState state) ->
+                rows.storeHeads(fusion.steps(state), result.width() / state.headSize(), inputs, cache(state), output);
+            case Op.RowWise op -> rows.rowWise(op, inputs, result, output);
+            case Op.Lookup lookup -> rows.lookup(lookup, output);
+            case Op.SelectSampled select -> rows.selectSampled(select, inputs.getFirst(), result, output);
+            case Op.RotaryTable(Rope rope) -> rows.rotaryTable(rope, output);
+        };
+    }
+
+    private Matrix matrix(Op.Project project) {
+        return weights.matrix(
+                project.projections().stream().map(Op.Projection::weight).toList());
+    }
+
+    /** One row for the whole stack, with zeros for the projections that have none. */
+    private Region bias(Op.Project project) {
+        if (project.projections().stream().allMatch(projection -> projection.bias() == null)) {
+            return Region.NONE;
+        }
+        float[] row = new float[matrix(project).rows()];
+        int column = 0;
+        for (Op.Projection projection : project.projections()) {
+            if (projection.bias() != null) {
+                System.arraycopy(
+                        BlockDecoder.decode(projection.bias()),
+                        0,
+                        row,
+                        column,
+                        projection.weight().rows());
+            }
+            column += Matrix.paddedRows(projection.weight());
+        }
+        return new Region(weights.floats(row), 0);
+    }
+
+    private Heads heads(Node node, Op.Attend attend) {
+        KvState state = attend.state();
+        RowFormat format = node.output().format() == RowFormat.BF16 ? RowFormat.BF16 : RowFormat.F32;
+        return new Heads(
+                attend.queryHeads(),
+                state.heads(),
+                state.headSize(),
+                state.mask().window(),
+                kvType,
+                format);
+    }
+
+    private KvCache cache(KvState state) {
+        return placement.caches().get(state.index());
+    }
+}

@@ -1,0 +1,14 @@
+package dev.lungo.cuda.work;
+
+import dev.lungo.cuda.driver.GpuStream;
+
+/** What one thunk adds to the stream. */
+public interface Work {
+    /** Chooses plans and compiles kernels as needed, so it cannot be captured. */
+    default void enqueue(GpuStream stream, StepShape shape) {
+        repeat(stream, shape);
+    }
+
+    /** The same launches as the last {@link #enqueue} of this shape, and nothing else. */
+    void repeat(GpuStream stream, StepShape shape);
+}

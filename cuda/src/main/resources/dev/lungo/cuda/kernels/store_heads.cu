@@ -1,0 +1,61 @@
+// All that lies between the products and attention. A warp takes one head of one token. It normalises and rotates a query
+// or key if the layer does, and stores a key or value in its page.
+#include "cache.cuh"
+#include "rotation.cuh"
+
+// The warp's 32 elements from `i` on, rounded as the CPU's KvCodec rounds them.
+INLINE void storeRun(HeadPage page, int slot, int i, float x) {
+    if (CACHE_TYPE == Q8_0) {
+        constexpr float LARGEST_PEAK = 127 * 65504.f;
+        float peak = maxOverLanes(x == x ? fabsf(x) : 2 * LARGEST_PEAK);
+        bool fits = peak <= LARGEST_PEAK;
+        if (lane() == 0) *page.scale(slot, i) = fits ? (u16)toHalves(peak / 127, 0) : 0xffff;
+        if (i < HEAD_SIZE) *page.element(slot, i) = fits ? (u8)(int)rintf(x * (127 / fmaxf(peak, 1e-30f))) : 0xff;
+    } else if (i < HEAD_SIZE) {
+        if (CACHE_TYPE == F32) *(float*)page.element(slot, i) = x;
+        if (CACHE_TYPE == F16) *(u16*)page.element(slot, i) = (u16)toHalves(x, 0);
+    }
+}
+
+// The norms' scales are null where there is no norm, and `rotated` is 0 where there is no rotation.
+KERNEL store_heads(const float* queries, int queryStride, const float* keys, int keyStride, const float* values,
+                   int valueStride, int queryHeads, int kvHeads, const float* queryScale, const float* keyScale,
+                   float epsilon, const float* table, int tableStride, int rotated, int neighbours, const int* slots,
+                   u8* keyCache, u8* valueCache, float* output, int outputStride) {
+    releaseSuccessor();
+    i64 token = blockIdx.x;
+    int slot = slots[token];
+    int head = blockIdx.y * WARPS + warp();
+    bool isQuery = head < queryHeads, isValue = head >= queryHeads + kvHeads;
+    head -= isQuery ? 0 : isValue ? queryHeads + kvHeads : queryHeads;
+    awaitInputs();
+    if (isValue && head >= kvHeads) return;
+
+    const float* x = (isQuery ? queries + token * queryStride : isValue ? values + token * valueStride : keys + token * keyStride) + head * HEAD_SIZE;
+    const float* scale = isQuery ? queryScale : isValue ? nullptr : keyScale;
+    float inverse = 1;
+    if (scale) {
+        float squares = 0;
+        UNROLL for (int run = 0; run < RUNS; run++) {
+            int i = 32 * run + lane();
+            if (i < HEAD_SIZE) squares = fmaf(x[i], x[i], squares);
+        }
+        inverse = rsqrtf(sumOverLanes(squares) / HEAD_SIZE + epsilon);
+    }
+
+    // Every load comes before the first store, which for all that the compiler knows could change what they read.
+    Rotation rotation = {table + token * tableStride, isValue ? 0 : rotated, neighbours};
+    float results[RUNS];
+    UNROLL for (int run = 0; run < RUNS; run++) {
+        int i = 32 * run + lane();
+        results[run] = i < HEAD_SIZE ? rotation.apply([&](int j) { return scale ? x[j] * inverse * scale[j] : x[j]; }, i) : 0;
+    }
+    UNROLL for (int run = 0; run < RUNS; run++) {
+        int i = 32 * run + lane();
+        if (!isQuery) {
+            storeRun(HeadPage(isValue ? valueCache : keyCache, slot / PAGE, head, kvHeads), slot % PAGE, i, results[run]);
+        } else if (i < HEAD_SIZE) {
+            output[token * outputStride + head * HEAD_SIZE + i] = results[run];
+        }
+    }
+}
