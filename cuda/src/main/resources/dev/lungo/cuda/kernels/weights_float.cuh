@@ -27,14 +27,14 @@ struct Chunk {
     }
 };
 
-// Adds the chunks' products with TOKEN_TILES times 8 tokens to the sums, step by step, as cuBLASLt's unsplit
+// Adds the products of R chunks with T times 8 tokens to the sums, step by step, as cuBLASLt's unsplit
 // algorithms do. inputs(tile, step) gives this lane's four inputs.
-template <int ROW_TILES, int TOKEN_TILES, typename Inputs>
-INLINE void multiply(float (&sums)[ROW_TILES][TOKEN_TILES][4], const Chunk (&chunks)[ROW_TILES], Inputs inputs) {
+template <int R, int T, typename Inputs>
+INLINE void multiply(float (&sums)[R][T][4], const Chunk (&chunks)[R], Inputs inputs) {
     UNROLL for (int step = 0; step < STEPS; step++) {
         // An F16 is exactly the sum of two BF16s, so the inputs can keep BF16's range.
-        u32 heads[ROW_TILES][4], tails[ROW_TILES][4];
-        UNROLL for (int r = 0; r < ROW_TILES; r++) {
+        u32 heads[R][4], tails[R][4];
+        UNROLL for (int r = 0; r < R; r++) {
             UNROLL for (int i = 0; i < 4; i++) {
                 u32 pair = chunks[r].pair(step, i);
                 u32 head = WEIGHT_HALF ? toBfloats(lowHalf(pair), highHalf(pair)) : pair;
@@ -42,9 +42,9 @@ INLINE void multiply(float (&sums)[ROW_TILES][TOKEN_TILES][4], const Chunk (&chu
                 if (WEIGHT_HALF) tails[r][i] = toBfloats(lowHalf(pair) - lowBfloat(head), highHalf(pair) - highBfloat(head));
             }
         }
-        UNROLL for (int t = 0; t < TOKEN_TILES; t++) {
+        UNROLL for (int t = 0; t < T; t++) {
             uint2 x = inputs(t, step);
-            UNROLL for (int r = 0; r < ROW_TILES; r++) {
+            UNROLL for (int r = 0; r < R; r++) {
                 mmaBfloat(sums[r][t], heads[r], x.x, x.y);
                 if (WEIGHT_HALF) mmaBfloat(sums[r][t], tails[r], x.x, x.y);
             }

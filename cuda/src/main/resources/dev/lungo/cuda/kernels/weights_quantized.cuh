@@ -116,15 +116,15 @@ struct Chunk {
     }
 };
 
-// Adds the chunks' products with TOKEN_TILES times 8 tokens to the sums, group by group. inputs(tile, step) gives this
+// Adds the products of R chunks with T times 8 tokens to the sums, group by group. inputs(tile, step) gives this
 // lane's four inputs.
-template <int ROW_TILES, int TOKEN_TILES, typename Inputs>
-INLINE void multiply(float (&sums)[ROW_TILES][TOKEN_TILES][4], const Chunk (&chunks)[ROW_TILES], Inputs inputs) {
+template <int R, int T, typename Inputs>
+INLINE void multiply(float (&sums)[R][T][4], const Chunk (&chunks)[R], Inputs inputs) {
     const u32 ones[4] = {BFLOAT_ONES, BFLOAT_ONES, BFLOAT_ONES, BFLOAT_ONES};
     UNROLL for (int group = 0; group < GROUPS; group++) {
-        u32 levels[ROW_TILES][GROUP_STEPS][4];
-        float scales[ROW_TILES][2], minimums[ROW_TILES][2];
-        UNROLL for (int r = 0; r < ROW_TILES; r++) {
+        u32 levels[R][GROUP_STEPS][4];
+        float scales[R][2], minimums[R][2];
+        UNROLL for (int r = 0; r < R; r++) {
             UNROLL for (int i = 0; i < 4 * GROUP_STEPS; i++) {
                 levels[r][i / 4][i % 4] = chunks[r].pair(group * GROUP_STEPS + i / 4, i % 4);
             }
@@ -133,14 +133,14 @@ INLINE void multiply(float (&sums)[ROW_TILES][TOKEN_TILES][4], const Chunk (&chu
                 if (MINIMUMS) minimums[r][row] = chunks[r].minimums.get(group, row);
             }
         }
-        UNROLL for (int t = 0; t < TOKEN_TILES; t++) {
-            float dots[ROW_TILES][4] = {}, inputSums[4] = {};
+        UNROLL for (int t = 0; t < T; t++) {
+            float dots[R][4] = {}, inputSums[4] = {};
             UNROLL for (int s = 0; s < GROUP_STEPS; s++) {
                 uint2 x = inputs(t, group * GROUP_STEPS + s);
-                UNROLL for (int r = 0; r < ROW_TILES; r++) mmaBfloat(dots[r], levels[r][s], x.x, x.y);
+                UNROLL for (int r = 0; r < R; r++) mmaBfloat(dots[r], levels[r][s], x.x, x.y);
                 if (MINIMUMS) mmaBfloat(inputSums, ones, x.x, x.y);
             }
-            UNROLL for (int r = 0; r < ROW_TILES; r++) {
+            UNROLL for (int r = 0; r < R; r++) {
                 UNROLL for (int i = 0; i < 4; i++) {
                     sums[r][t][i] = fmaf(scales[r][i / 2], dots[r][i], sums[r][t][i]);
                     if (MINIMUMS) sums[r][t][i] = fmaf(minimums[r][i / 2], inputSums[i], sums[r][t][i]);
