@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Lungo as a guest in someone else's JVM. */
 class HostJvmTest {
@@ -27,6 +28,19 @@ class HostJvmTest {
             Model model = Lungo.load(Fixtures.path("models/llama"), options.build());
             model.chat("hi", GenerationOptions.builder().maxTokens(4).build());
             System.out.println(model);
+        }
+    }
+
+    /** Asks for an absent model on a GPU, and prints the refusal. */
+    static final class AskForAGpu {
+        public static void main(String[] arguments) {
+            try (Model model = Lungo.load(
+                    Fixtures.path("models/absent"),
+                    LoadOptions.builder().device("cuda").build())) {
+                System.out.println(model);
+            } catch (LungoException e) {
+                System.out.println(e.getMessage());
+            }
         }
     }
 
@@ -120,6 +134,12 @@ class HostJvmTest {
         double[] crowded = speed(4 * WorkerPool.defaultThreads());
         assertThat(crowded[0]).as("prefill").isGreaterThan(normal[0] / 2);
         assertThat(crowded[1]).as("decode").isGreaterThan(normal[1] / 2);
+    }
+
+    @Test
+    void aMissingDriverIsNamedBeforeTheModelIsLookedFor(@TempDir Path empty) throws Exception {
+        assertThat(ChildJvm.run(List.of("-Dlungo.cuda.path=" + empty), AskForAGpu.class))
+                .contains("libcuda.so.1", "driver");
     }
 
     @Test

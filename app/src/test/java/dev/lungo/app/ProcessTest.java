@@ -21,6 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a JVM of its own shows: the module path, the environment, real pipes and the JVM's options. */
 class ProcessTest {
@@ -69,6 +71,35 @@ class ProcessTest {
                 .contains(temp.resolve("hf/hub") + "\n", "HF_HUB_OFFLINE is set");
     }
 
+    /** The files and the hub's model are all absent, so reading any would give another error. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "run org/absent hi --device cuda",
+                "score org/absent -f absent.txt --device CUDA:1",
+                "inspect absent.gguf --device cuda --chat-template absent.jinja",
+                "plans list --device cuda:0"
+            })
+    void aMissingDriverIsNamedBeforeAnythingIsRead(String commandLine) throws Exception {
+        hideNvidiasLibraries();
+        run(Cli.words(commandLine)).assertFails(1, "libcuda.so.1", "driver");
+    }
+
+    @Test
+    void doctorNamesAMissingDriverBesideTheCpusKernels() throws Exception {
+        hideNvidiasLibraries();
+        assertThat(run("doctor").result()).contains("cpu, cuda", "will be used", "libcuda.so.1");
+    }
+
+    @Test
+    void aRunOnTheCpuOpensNoNvidiaLibrary() throws Exception {
+        jvmOptions.add("-Xlog:class+load:file=" + temp.resolve("classes"));
+        run("run", Cli.LLAMA, "hi", "-n", 1).result();
+        assertThat(Files.readAllLines(temp.resolve("classes")))
+                .anyMatch(line -> line.contains("dev.lungo.cpu.CpuBackend"))
+                .noneMatch(line -> line.contains("dev.lungo.cuda.link.Library "));
+    }
+
     @Test
     void aGpusPlansAreNotHeldAgainstTheCpu() throws Exception {
         environment.put("LUNGO_HOME", temp.toString());
@@ -110,6 +141,11 @@ class ProcessTest {
         environment.put("HF_HUB_OFFLINE", "1");
         assertThat(run("run", "org/tiny:F32", "hi", "-n", 3, "--json").json().get("tokens"))
                 .hasSize(3);
+    }
+
+    private void hideNvidiasLibraries() throws IOException {
+        environment.put(
+                "LUNGO_CUDA_PATH", Files.createDirectory(temp.resolve("empty")).toString());
     }
 
     private static void serve(HttpServer server, String path, byte[] body) {

@@ -24,8 +24,10 @@ public final class Backends {
         return Failures.translate(() -> {
             Backend backend =
                     parts.length == 1 ? named(device) : named(parts[0]).numbered(Integer.parseInt(parts[1]));
-            // Only a device that works can answer this.
-            var _ = backend.freeMemoryBytes();
+            if (!device.equals("cpu")) {
+                // Only a GPU that works can answer this. Asking for its free memory would also create a context.
+                var _ = backend.machine(0);
+            }
             return backend;
         });
     }
