@@ -68,17 +68,17 @@ public sealed interface OwnKernel {
     }
 
     /** See {@code product_stream.cu}. */
-    record Streamed(int warps, int rowTiles, int tokenTiles, int depth) implements OwnKernel {
+    record Streamed(int warps, int rowTiles, int tokenTiles, int depth, int blocks) implements OwnKernel {
         @Override
         public String tag() {
-            return "stream-w" + warps + "-r" + 16 * rowTiles + "-t" + 8 * tokenTiles + "-d" + depth;
+            return "stream-w" + warps + "-r" + 16 * rowTiles + "-t" + 8 * tokenTiles + "-d" + depth + "-b" + blocks;
         }
 
         @Override
         public KernelSource source(Packing packing) {
             return KernelSource.of("product_stream", 32 * warps)
                     .with(packing.macros())
-                    .with(Map.of("ROW_TILES", rowTiles, "TOKEN_TILES", tokenTiles, "DEPTH", depth));
+                    .with(Map.of("ROW_TILES", rowTiles, "TOKEN_TILES", tokenTiles, "DEPTH", depth, "BLOCKS", blocks));
         }
 
         @Override

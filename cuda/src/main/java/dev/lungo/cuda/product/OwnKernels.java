@@ -28,19 +28,29 @@ public final class OwnKernels {
                     new Plain(4, tokens, 2)));
         }
         if (tokens <= 8) {
-            for (int depth : floats ? new int[] {2, 1} : new int[] {2, 4, 1}) {
-                for (int warps : floats ? new int[] {8} : new int[] {8, 4, 16}) {
-                    kernels.add(new Streamed(warps, 1, 1, depth));
-                }
+            kernels.add(new Streamed(8, 1, 1, 2, floats ? 2 : 3));
+            kernels.add(new Streamed(4, 1, 1, 2, 4));
+            if (!floats) {
+                kernels.addAll(List.of(
+                        new Streamed(8, 1, 1, 2, 4),
+                        new Streamed(8, 1, 1, 1, 4),
+                        new Streamed(8, 1, 1, 4, 2),
+                        new Streamed(4, 1, 1, 2, 6),
+                        new Streamed(4, 1, 1, 2, 8),
+                        new Streamed(4, 1, 1, 4, 4),
+                        new Streamed(4, 1, 1, 4, 5),
+                        new Streamed(16, 1, 1, 2, 2),
+                        new Streamed(2, 1, 1, 4, 8),
+                        new Streamed(4, 2, 1, 2, 4),
+                        new Streamed(8, 2, 1, 2, 2),
+                        new Streamed(16, 2, 1, 2, 1)));
             }
-            kernels.add(new Streamed(4, 2, 1, 2));
-            kernels.add(new Streamed(8, 2, 1, 2));
-            kernels.add(new Streamed(1, 1, 1, 4));
+            kernels.add(new Streamed(1, 1, 1, 4, 8));
         } else if (tokens <= 64) {
             int tokenTiles = Math.min(4, tokens / 8);
-            kernels.add(new Streamed(8, 2, tokenTiles, 1));
-            kernels.add(new Streamed(4, 2, tokenTiles, 1));
-            kernels.add(new Streamed(4, 2, tokenTiles, 2));
+            kernels.add(new Streamed(8, 2, tokenTiles, 1, 2));
+            kernels.add(new Streamed(4, 2, tokenTiles, 1, 3));
+            kernels.add(new Streamed(4, 2, tokenTiles, 2, 2));
             kernels.add(new Tiled(2, 1, tokens / 8));
             kernels.add(new Tiled(4, 1, tokens / 8));
             kernels.add(new Tiled(4, 2, tokens / 8));

@@ -5,6 +5,7 @@ import dev.lungo.cuda.nvrtc.KernelSource;
 import dev.lungo.cuda.weights.Packing;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.RowFormat;
 
 /** The variants of the kernels that work on rows. */
@@ -47,7 +48,12 @@ public final class RowKernels {
         return KernelSource.of("rotary_table", 64);
     }
 
-    public static KernelSource storeHeads(int headSize, KvType type) {
-        return KernelSource.of("store_heads", 32 * HEAD_WARPS).with(KvCache.macros(headSize, type));
+    public static KernelSource storeHeads(int headSize, KvType type, HeadSteps steps) {
+        Rope rope = steps.rope();
+        return KernelSource.of("store_heads", 32 * HEAD_WARPS)
+                .with(KvCache.macros(headSize, type))
+                .with("NORMED", steps.keyNorm() != null)
+                .with("ROTATED", rope == null ? 0 : rope.rotatedElements())
+                .with("NEIGHBOURS", rope != null && rope.pairing() == Rope.Pairing.NEIGHBOURS);
     }
 }

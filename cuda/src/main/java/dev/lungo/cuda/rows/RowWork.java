@@ -16,7 +16,6 @@ import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.Tensor;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The work of the ops that have one kernel and no plans. */
 public final class RowWork {
@@ -78,7 +77,7 @@ public final class RowWork {
     /** @param inputs the queries, keys and values, and then the rotary table if there is a rotation */
     public Work storeHeads(HeadSteps steps, int queryHeads, List<Region> inputs, KvCache cache, Region queries) {
         KvState state = cache.state();
-        Kernel kernel = kernels.get(RowKernels.storeHeads(state.headSize(), cache.type()));
+        Kernel kernel = kernels.get(RowKernels.storeHeads(state.headSize(), cache.type(), steps));
         Op.Norm queryNorm = steps.queryNorm();
         Op.Norm keyNorm = steps.keyNorm();
         Rope rope = steps.rope();
@@ -97,8 +96,6 @@ public final class RowWork {
             Kernel.bits(keyNorm == null ? 0 : keyNorm.epsilon()),
             table.address(),
             table.stride(),
-            rope == null ? 0 : rope.rotatedElements(),
-            neighbours(rope),
             step.slots(),
             cache.keys(),
             cache.values(),
@@ -157,7 +154,7 @@ public final class RowWork {
                 stream.launch(kernel, new Grid(shape.count(result.rows()) * blocksInRow, 1), arguments);
     }
 
-    private static int neighbours(@Nullable Rope rope) {
-        return rope != null && rope.pairing() == Rope.Pairing.NEIGHBOURS ? 1 : 0;
+    private static int neighbours(Rope rope) {
+        return rope.pairing() == Rope.Pairing.NEIGHBOURS ? 1 : 0;
     }
 }

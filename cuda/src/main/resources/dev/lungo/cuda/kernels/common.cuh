@@ -2,7 +2,13 @@
 #pragma once
 #include "intrinsics.cuh"
 
+// BLOCKS says how many should fit a processor. Unless told, the compiler saves registers by issuing each load just
+// before its use, and so waits for every one of them.
+#ifdef BLOCKS
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
+#else
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#endif
 #define UNROLL _Pragma("unroll")
 
 constexpr int WARPS = THREADS / 32;

@@ -29,10 +29,11 @@ INLINE void awaitInputs() {
 #endif
 }
 
-// Reads of weights, which nothing writes and which are not worth a place in the first-level cache.
+// Reads of weights, which are not worth a place in the first-level cache. They are not marked read-only, because the
+// assembler would then move them behind awaitInputs().
 INLINE uint4 streamLoad(const uint4* at) {
     uint4 v;
-    asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
                  : "l"(at));
     return v;
@@ -40,13 +41,13 @@ INLINE uint4 streamLoad(const uint4* at) {
 
 INLINE uint2 streamLoad(const uint2* at) {
     uint2 v;
-    asm volatile("ld.global.nc.L1::no_allocate.v2.u32 {%0, %1}, [%2];" : "=r"(v.x), "=r"(v.y) : "l"(at));
+    asm volatile("ld.global.L1::no_allocate.v2.u32 {%0, %1}, [%2];" : "=r"(v.x), "=r"(v.y) : "l"(at));
     return v;
 }
 
 INLINE u32 streamLoad(const u32* at) {
     u32 v;
-    asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(v) : "l"(at));
+    asm volatile("ld.global.L1::no_allocate.u32 %0, [%1];" : "=r"(v) : "l"(at));
     return v;
 }
 

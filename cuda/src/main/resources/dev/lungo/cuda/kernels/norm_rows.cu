@@ -13,9 +13,12 @@ KERNEL norm_rows(const float* input, int inputStride, const float* scale, const 
     releaseSuccessor();
     i64 row = blockIdx.x / runs;
     int start = blockIdx.x % runs * size;
-    float x[SHARE], factors[SHARE];
+    float x[SHARE], factors[SHARE], offsets[SHARE];
     auto index = [&](int j) { return j * THREADS + (int)threadIdx.x; };
-    UNROLL for (int j = 0; j < SHARE; j++) factors[j] = index(j) < size ? scale[index(j)] : 0;
+    UNROLL for (int j = 0; j < SHARE; j++) {
+        factors[j] = index(j) < size ? scale[index(j)] : 0;
+        offsets[j] = index(j) < size && bias ? bias[index(j)] : 0;
+    }
     awaitInputs();
 
     float sum = 0;
@@ -34,7 +37,7 @@ KERNEL norm_rows(const float* input, int inputStride, const float* scale, const 
 
     Output* into = output + row * outputStride;
     UNROLL for (int j = 0; j < SHARE; j++) {
-        if (index(j) < size) store(into + start + index(j), fmaf(x[j] * inverse, factors[j], bias ? bias[index(j)] : 0));
+        if (index(j) < size) store(into + start + index(j), fmaf(x[j] * inverse, factors[j], offsets[j]));
     }
     if (start == 0) {
         for (int i = runs * size + threadIdx.x; i < outputStride; i += THREADS) store(into + i, 0.f);

@@ -17,10 +17,10 @@ INLINE void storeRun(HeadPage page, int slot, int i, float x) {
     }
 }
 
-// The norms' scales are null where there is no norm, and `rotated` is 0 where there is no rotation.
+// ROTATED is 0 where there is no rotation. As constants, the layer's choices leave no branch between the loads.
 KERNEL store_heads(const float* queries, int queryStride, const float* keys, int keyStride, const float* values,
                    int valueStride, int queryHeads, int kvHeads, const float* queryScale, const float* keyScale,
-                   float epsilon, const float* table, int tableStride, int rotated, int neighbours, const int* slots,
+                   float epsilon, const float* table, int tableStride, const int* slots,
                    u8* keyCache, u8* valueCache, float* output, int outputStride) {
     releaseSuccessor();
     i64 token = blockIdx.x;
@@ -32,23 +32,20 @@ KERNEL store_heads(const float* queries, int queryStride, const float* keys, int
     if (isValue && head >= kvHeads) return;
 
     const float* x = (isQuery ? queries + token * queryStride : isValue ? values + token * valueStride : keys + token * keyStride) + head * HEAD_SIZE;
-    const float* scale = isQuery ? queryScale : isValue ? nullptr : keyScale;
-    float inverse = 1;
-    if (scale) {
-        float squares = 0;
+    // Every load comes before the first store, which for all that the compiler knows could change what they read.
+    float results[RUNS], squares = 0;
+    UNROLL for (int run = 0; run < RUNS; run++) {
+        results[run] = 32 * run + lane() < HEAD_SIZE ? x[32 * run + lane()] : 0;
+        squares = fmaf(results[run], results[run], squares);
+    }
+    if (!isValue) {
+        const float* scale = isQuery ? queryScale : keyScale;
+        float inverse = NORMED ? rsqrtf(sumOverLanes(squares) / HEAD_SIZE + epsilon) : 1;
+        Rotation rotation = {table + token * tableStride, ROTATED, NEIGHBOURS};
         UNROLL for (int run = 0; run < RUNS; run++) {
             int i = 32 * run + lane();
-            if (i < HEAD_SIZE) squares = fmaf(x[i], x[i], squares);
+            if (i < HEAD_SIZE) results[run] = rotation.apply([&](int j) { return NORMED ? x[j] * inverse * scale[j] : x[j]; }, i);
         }
-        inverse = rsqrtf(sumOverLanes(squares) / HEAD_SIZE + epsilon);
-    }
-
-    // Every load comes before the first store, which for all that the compiler knows could change what they read.
-    Rotation rotation = {table + token * tableStride, isValue ? 0 : rotated, neighbours};
-    float results[RUNS];
-    UNROLL for (int run = 0; run < RUNS; run++) {
-        int i = 32 * run + lane();
-        results[run] = i < HEAD_SIZE ? rotation.apply([&](int j) { return scale ? x[j] * inverse * scale[j] : x[j]; }, i) : 0;
     }
     UNROLL for (int run = 0; run < RUNS; run++) {
         int i = 32 * run + lane();
