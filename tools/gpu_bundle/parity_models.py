@@ -19,8 +19,6 @@ Logits = npt.NDArray[np.float32]
 DTYPES = {"f32": torch.float32, "bf16": torch.bfloat16, "f16": torch.float16}
 CONTEXT = 1024
 BLOCK = 32
-# With unit queries and keys, attention over hundreds of tokens is so even that positions hardly matter.
-QUERY_AND_KEY_GAIN = 1.3
 
 
 @dataclass(frozen=True)
@@ -47,17 +45,16 @@ def families(tiny: bool) -> list[Family]:
     windowed = {"use_sliding_window": True, "sliding_window": window, "max_window_layers": 1}
     gpt2 = {"n_embd": width, "n_layer": layers, "n_head": 2 * width // head, "n_positions": CONTEXT}
     return [
-        Family("llama", llama | heads(head, 4), rope(20000.0)),
-        Family("qwen3", llama | heads(head, 2) | {"tie_word_embeddings": True}, rope(20000.0)),
-        Family("qwen2", llama | heads(head // 2, 8) | windowed, {"sliding_window": window * 5 // 4}),
+        Family("llama", llama | heads(head, 4), rope(100000.0)),
+        Family("qwen3", llama | heads(head, 2) | {"tie_word_embeddings": True}, rope(100000.0)),
+        Family("qwen2", llama | heads(head // 2, 8) | windowed, {"sliding_window": 2 * window}),
         Family("gpt2", common | gpt2, {"scale_attn_weights": False}),
     ]
 
 
 def through_blocks(matrix: Any, kind: str) -> Any:
     """The values that Q8_0 or Q4_0 keeps of a matrix, by the rules of GGUF's reference quantiser."""
-    # On the CPU, since PyTorch on a GPU divides by multiplying with a rounded reciprocal.
-    blocks = matrix.cpu().reshape(-1, BLOCK)
+    blocks = matrix.reshape(-1, BLOCK)
     extreme = blocks.gather(1, blocks.abs().argmax(1, keepdim=True))
     scale = extreme.abs() / 127 if kind == "q8_0" else extreme / -8
     scaled = blocks * torch.where(scale == 0, 0, 1 / scale)
@@ -77,9 +74,10 @@ class Model:
         network = self._network("f32", {})
         self.config = copy.deepcopy(network.config)
         self.config.architectures = [type(network).__name__]
-        generator = torch.Generator(device).manual_seed(seed)
+        # On the CPU, so that every machine has the same weights.
+        generator = torch.Generator().manual_seed(seed)
         self.weights: Weights = {
-            name: self._scaled(name, torch.randn(parameter.shape, generator=generator, device=device))
+            name: self._scaled(name, torch.randn(parameter.shape, generator=generator))
             for name, parameter in network.named_parameters()
         }
 
@@ -94,8 +92,7 @@ class Model:
             return 1 + 0.4 * values
         if any(part in name for part in ("embed_tokens", "wte", "wpe", "lm_head")):
             return 2 * values / values.shape[1] ** 0.5
-        gain = QUERY_AND_KEY_GAIN if "q_proj" in name or "k_proj" in name else 1
-        return gain * values / values.shape[0 if self._is_transposed(name) else 1] ** 0.5
+        return values / values.shape[0 if self._is_transposed(name) else 1] ** 0.5
 
     def _network(self, dtype: str, changes: Options) -> Any:
         key = f"{dtype} {changes}"
@@ -110,7 +107,7 @@ class Model:
 
     def save(self, folder: Path, dtype: str) -> None:
         self.config.save_pretrained(folder)
-        stored = {name: tensor.to(DTYPES[dtype]).cpu() for name, tensor in self.weights.items()}
+        stored = {name: tensor.to(DTYPES[dtype]) for name, tensor in self.weights.items()}
         save_file(stored, folder / "model.safetensors", metadata={"format": "pt"})
 
     def rounded(self, dtype: str) -> Weights:
