@@ -53,7 +53,8 @@ int cublasLtDestroy(void* library) {
 int cublasLtMatmulDescCreate(void** operation, int computeType, int scaleType) {
     constexpr int COMPUTE_32F = 68;
     return libraryCall(__func__, [&] {
-        if (computeType != COMPUTE_32F || scaleType != R_32F) refuse(NOT_SUPPORTED, "the stand-in computes and scales in F32");
+        if (computeType != COMPUTE_32F || scaleType != R_32F)
+            refuse(NOT_SUPPORTED, "the stand-in computes and scales in F32");
         *operation = operations.add(Operation{});
     });
 }

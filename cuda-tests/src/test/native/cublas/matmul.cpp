@@ -34,7 +34,8 @@ struct Suggestion {
 static_assert(sizeof(Algorithm) == 64 && sizeof(Suggestion) == 96);
 
 const Algorithm& sealed(const Algorithm* algorithm) {
-    if (algorithm == nullptr || algorithm->seal != SEAL) refuse(INVALID_VALUE, "not an algorithm that the heuristic gave");
+    if (algorithm == nullptr || algorithm->seal != SEAL)
+        refuse(INVALID_VALUE, "not an algorithm that the heuristic gave");
     return *algorithm;
 }
 
@@ -46,9 +47,11 @@ struct Problem {
         : operation(*operations[ofOperation]), a(*layouts[ofA]), b(*layouts[ofB]), c(*layouts[ofC]), d(*layouts[ofD]) {
         if (operation.transposeA != OP_T || a.type != b.type || c.type != R_32F || d.type != R_32F ||
             (operation.epilogue != EPILOGUE_DEFAULT && operation.epilogue != EPILOGUE_BIAS)) {
-            refuse(NOT_SUPPORTED, "the stand-in needs A transposed and of B's type, C and D in F32, and at most a bias");
+            refuse(NOT_SUPPORTED,
+                   "the stand-in needs A transposed and of B's type, C and D in F32, and at most a bias");
         }
-        if (a.rows != b.rows || d.rows != a.columns || d.columns != b.columns || c.rows != d.rows || c.columns != d.columns) {
+        if (a.rows != b.rows || d.rows != a.columns || d.columns != b.columns || c.rows != d.rows ||
+            c.columns != d.columns) {
             refuse(INVALID_VALUE, "the shapes do not agree");
         }
     }
@@ -69,7 +72,8 @@ std::vector<Algorithm> offers(const Problem& problem, const Preference& preferen
 }
 
 void requireOperand(const void* start, size_t bytes, const char* what) {
-    if (uintptr_t(start) % OPERAND_ALIGNMENT != 0) refuse(NOT_SUPPORTED, "%s is not aligned to %zu bytes", what, OPERAND_ALIGNMENT);
+    if (uintptr_t(start) % OPERAND_ALIGNMENT != 0)
+        refuse(NOT_SUPPORTED, "%s is not aligned to %zu bytes", what, OPERAND_ALIGNMENT);
     try {
         requireDeviceRange(start, bytes, what);
     } catch (const Refusal& refusal) {
@@ -82,7 +86,8 @@ void requireOperands(const Problem& problem, const Product& product, void* works
     requireOperand(product.b, problem.b.bytes(), "B");
     requireOperand(product.d, problem.d.bytes(), "D");
     if (product.beta != 0) requireOperand(product.c, problem.c.bytes(), "C");
-    if (problem.operation.epilogue == EPILOGUE_BIAS) requireOperand(product.bias, product.m * sizeof(float), "the bias");
+    if (problem.operation.epilogue == EPILOGUE_BIAS)
+        requireOperand(product.bias, product.m * sizeof(float), "the bias");
     if (workspaceBytes != 0) requireOperand(workspace, workspaceBytes, "the workspace");
 }
 
@@ -103,12 +108,14 @@ int cublasLtMatmulAlgoGetHeuristic(void* library, void* operation, void* a, void
     });
 }
 
-int cublasLtMatmulAlgoConfigGetAttribute(const Algorithm* given, int attribute, void* value, size_t bytes, size_t* written) {
+int cublasLtMatmulAlgoConfigGetAttribute(const Algorithm* given, int attribute, void* value, size_t bytes,
+                                         size_t* written) {
     return libraryCall(__func__, [&] {
         const Algorithm& algorithm = sealed(given);
         int32_t attributes[] = {algorithm.id, algorithm.tile, algorithm.splits};
         if (attribute < 0 || attribute > 2) refuse(INVALID_VALUE, "the stand-in does not know attribute %d", attribute);
-        if (bytes != 4 && (bytes != 0 || written == nullptr)) refuse(INVALID_VALUE, "the attribute has 4 bytes, not %zu", bytes);
+        if (bytes != 4 && (bytes != 0 || written == nullptr))
+            refuse(INVALID_VALUE, "the attribute has 4 bytes, not %zu", bytes);
         if (bytes != 0) memcpy(value, &attributes[attribute], bytes);
         if (written != nullptr) *written = 4;
     });
@@ -122,8 +129,21 @@ int cublasLtMatmul(void* handle, void* operation, const float* alpha, const void
         Problem problem(operation, layoutA, layoutB, layoutC, layoutD);
         Algorithm algorithm = sealed(given);
         const float* bias = problem.operation.epilogue == EPILOGUE_BIAS ? problem.operation.bias : nullptr;
-        Product product{problem.a.type == R_16BF, problem.d.rows, problem.d.columns, problem.a.rows, a, b, c, bias, d,
-                        problem.a.stride, problem.b.stride, problem.c.stride, problem.d.stride, *alpha, *beta};
+        Product product{problem.a.type == R_16BF,
+                        problem.d.rows,
+                        problem.d.columns,
+                        problem.a.rows,
+                        a,
+                        b,
+                        c,
+                        bias,
+                        d,
+                        problem.a.stride,
+                        problem.b.stride,
+                        problem.c.stride,
+                        problem.d.stride,
+                        *alpha,
+                        *beta};
         currentDevice();
         requireOperands(problem, product, workspace, workspaceBytes);
         if (workspaceBytes < problem.workspaceBytes(algorithm)) {

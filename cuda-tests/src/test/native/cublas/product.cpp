@@ -24,7 +24,8 @@ void sumRange(const Product& product, size_t from, size_t to, size_t step, Take 
     for (size_t top = 0; top < product.m; top += PANEL) {
         size_t rows = std::min(PANEL, product.m - top);
         for (size_t row = 0; row < rows; row++) {
-            for (size_t k = from; k < to; k++) panel[k * PANEL + row] = element(product, product.a, (top + row) * product.strideA + k);
+            for (size_t k = from; k < to; k++)
+                panel[k * PANEL + row] = element(product, product.a, (top + row) * product.strideA + k);
         }
         for (size_t column = 0; column < product.n; column++) {
             double sums[PANEL] = {};

@@ -32,7 +32,7 @@ const char* errorName(int status) {
         case 0: return "CUDA_SUCCESS";
 #define X(name, code) \
     case code: return "CUDA_ERROR_" #name;
-        STAND_IN_STATUSES(X)
+            STAND_IN_STATUSES(X)
 #undef X
         default: return nullptr;
     }

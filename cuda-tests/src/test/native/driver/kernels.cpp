@@ -117,7 +117,8 @@ int cuModuleLoadData(void** module, const void* cubin) {
             refuse(Status::NO_BINARY_FOR_GPU, "%s was compiled for sm_%d", code->image->name, compiledFor);
         }
         if (code->staticSharedBytes() > DEFAULT_SHARED_BYTES) {
-            refuse(Status::INVALID_IMAGE, "%s has %ld bytes of static shared memory", code->image->name, code->staticSharedBytes());
+            refuse(Status::INVALID_IMAGE, "%s has %ld bytes of static shared memory", code->image->name,
+                   code->staticSharedBytes());
         }
         *module = modules.add(Module{code, device, DEFAULT_SHARED_BYTES - code->staticSharedBytes(), false, nullptr});
     });
@@ -133,7 +134,8 @@ int cuModuleUnload(void* module) {
 
 int cuModuleGetFunction(void** function, void* module, const char* name) {
     return driverCall(__func__, [&] {
-        if (strcmp(name, modules[module]->code->image->name) != 0) refuse(Status::NOT_FOUND, "the module has no %s", name);
+        if (strcmp(name, modules[module]->code->image->name) != 0)
+            refuse(Status::NOT_FOUND, "the module has no %s", name);
         *function = module;
     });
 }
@@ -142,9 +144,11 @@ int cuFuncSetAttribute(void* function, int attribute, int value) {
     constexpr int MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
     return driverCall(__func__, [&] {
         Module& module = *modules[function];
-        if (attribute != MAX_DYNAMIC_SHARED_SIZE_BYTES) refuse(Status::INVALID_VALUE, "the stand-in does not know attribute %d", attribute);
+        if (attribute != MAX_DYNAMIC_SHARED_SIZE_BYTES)
+            refuse(Status::INVALID_VALUE, "the stand-in does not know attribute %d", attribute);
         if (value < 0 || value + module.code->staticSharedBytes() > SHARED_BYTES) {
-            refuse(Status::INVALID_VALUE, "%s has %ld bytes of static shared memory and asks for %d more, but a block has %ld",
+            refuse(Status::INVALID_VALUE,
+                   "%s has %ld bytes of static shared memory and asks for %d more, but a block has %ld",
                    module.code->image->name, module.code->staticSharedBytes(), value, SHARED_BYTES);
         }
         module.allowedSharedBytes = value;

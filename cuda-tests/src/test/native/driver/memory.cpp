@@ -78,9 +78,11 @@ int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes, void* stream)
 
 int cuMemsetD32Async(void* start, uint32_t word, size_t count, void* stream) {
     return driverCall(__func__, [&] {
-        if (uintptr_t(start) % 4 != 0 || count > SIZE_MAX / 4) refuse(Status::INVALID_VALUE, "not a range of aligned words");
+        if (uintptr_t(start) % 4 != 0 || count > SIZE_MAX / 4)
+            refuse(Status::INVALID_VALUE, "not a range of aligned words");
         enqueueChecked(
-                stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); }, [=] { fill(start, word, count); });
+                stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); },
+                [=] { fill(start, word, count); });
     });
 }
 }

@@ -45,7 +45,8 @@ int cuStreamBeginCapture_v2(void* handle, int mode) {
     constexpr int THREAD_LOCAL = 1;
     return driverCall(__func__, [&] {
         Stream& stream = *streams()[handle];
-        if (mode != THREAD_LOCAL) refuse(Status::NOT_SUPPORTED, "only a thread-local capture is safe from other threads");
+        if (mode != THREAD_LOCAL)
+            refuse(Status::NOT_SUPPORTED, "only a thread-local capture is safe from other threads");
         if (stream.capturing) refuse(Status::ILLEGAL_STATE, "the stream is being captured already");
         stream.capturing = true;
         stream.capturer = std::this_thread::get_id();
@@ -63,7 +64,8 @@ int cuStreamEndCapture(void* handle, void** graph) {
         Graph captured;
         captured.swap(stream.captured);
         stream.capturing = false;
-        if (std::exchange(stream.ruined, false)) refuse(Status::STREAM_CAPTURE_INVALIDATED, "an earlier failure ruined the capture");
+        if (std::exchange(stream.ruined, false))
+            refuse(Status::STREAM_CAPTURE_INVALIDATED, "an earlier failure ruined the capture");
         requireNoFault();
         *graph = graphs.add(std::move(captured));
     });

@@ -36,7 +36,8 @@ void threadMain() {
 }
 
 const char* nameOf(Wait wait) {
-    static const char* const NAMES[] = {"nothing", "its end", "__syncthreads", "__syncwarp", "a shuffle", "ldmatrix", "ldmatrix.trans", "mma", "mma"};
+    static const char* const NAMES[] = {"nothing",  "its end",        "__syncthreads", "__syncwarp", "a shuffle",
+                                        "ldmatrix", "ldmatrix.trans", "mma",           "mma"};
     return NAMES[int(wait)];
 }
 
@@ -46,7 +47,8 @@ bool isWarpWide(Wait wait) { return wait >= Wait::WARP_BARRIER; }
 bool joins(const Thread& thread, const Thread& other) {
     if (other.wait == Wait::EXITED) return thread.wait == Wait::WARP_BARRIER || thread.wait == Wait::BLOCK_BARRIER;
     bool anywhere = thread.wait == Wait::WARP_BARRIER || thread.wait == Wait::SHUFFLE;
-    return other.wait == thread.wait && other.lanes == thread.lanes && (anywhere || other.site.line == thread.site.line);
+    return other.wait == thread.wait && other.lanes == thread.lanes &&
+           (anywhere || other.site.line == thread.site.line);
 }
 
 // A lane that keeps this thread waiting, or null.
@@ -132,14 +134,16 @@ void runBlock() {
         for (unsigned i = 0; i < warps; i++) runWarp(threads + WARP * (current->backwards ? warps - 1 - i : i));
     } while (openBlockBarrier());
     if (!inputsAwaited) fail(Status::LAUNCH_FAILED, "the block ended without calling awaitInputs()");
-    if (!current->dynamicShared->marginsIntact()) fail(Status::ILLEGAL_ADDRESS, "the block wrote just outside its shared memory");
+    if (!current->dynamicShared->marginsIntact())
+        fail(Status::ILLEGAL_ADDRESS, "the block wrote just outside its shared memory");
 }
 
 void runGrid() {
     uint64_t blocks = uint64_t(gridDim.x) * gridDim.y * gridDim.z;
     for (uint64_t i = 0; i < blocks; i++) {
         uint64_t block = current->backwards ? blocks - 1 - i : i;
-        blockIdx = {unsigned(block % gridDim.x), unsigned(block / gridDim.x % gridDim.y), unsigned(block / gridDim.x / gridDim.y)};
+        blockIdx = {unsigned(block % gridDim.x), unsigned(block / gridDim.x % gridDim.y),
+                    unsigned(block / gridDim.x / gridDim.y)};
         runBlock();
     }
 }

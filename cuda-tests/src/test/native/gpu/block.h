@@ -10,7 +10,17 @@ constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = ~0u;
 
 // What a thread waits for.
-enum class Wait { NOTHING, EXITED, BLOCK_BARRIER, WARP_BARRIER, SHUFFLE, MATRICES, MATRICES_TRANSPOSED, MMA_BFLOAT, MMA_HALF };
+enum class Wait {
+    NOTHING,
+    EXITED,
+    BLOCK_BARRIER,
+    WARP_BARRIER,
+    SHUFFLE,
+    MATRICES,
+    MATRICES_TRANSPOSED,
+    MMA_BFLOAT,
+    MMA_HALF
+};
 
 struct Thread {
     Fiber fiber;

@@ -32,7 +32,8 @@ void startCopy(void* shared, const void* global, bool wanted, Site site) {
         fail(Status::MISALIGNED_ADDRESS, "cp.async has a misaligned address at %s:%d", site.file, site.line);
     }
     if (!isShared(shared, 16) || isShared(global, 16)) {
-        fail(Status::ILLEGAL_ADDRESS, "cp.async does not go from global to shared memory at %s:%d", site.file, site.line);
+        fail(Status::ILLEGAL_ADDRESS, "cp.async does not go from global to shared memory at %s:%d", site.file,
+             site.line);
     }
     Copies& copies = copiesOf[running->index];
     Copy copy{shared, copies.committedGroups, {}};

@@ -86,7 +86,9 @@ void catchFailures(const Launch& launch, void (*body)()) {
         if (sigsetjmp(escape, true) == 0) return body();
     }
     bool isAccess = failure.signal == SIGSEGV || failure.signal == SIGBUS;
-    refuse(failure.signal == 0 ? failure.status : isAccess ? Status::ILLEGAL_ADDRESS : Status::LAUNCH_FAILED,
+    refuse(failure.signal == 0 ? failure.status
+           : isAccess          ? Status::ILLEGAL_ADDRESS
+                               : Status::LAUNCH_FAILED,
            "%s, block (%u, %u, %u), thread %u: %s", launch.image->name, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
            failure.signal == 0 ? failure.text : describeSignal(launch).c_str());
 }
@@ -111,7 +113,8 @@ void __ubsan_handle_type_mismatch_v1_abort(void* record, void* address) {
 
 void __ubsan_handle_out_of_bounds_abort(void* record, void* index) {
     auto* site = static_cast<const Site*>(record);
-    fail(Status::ILLEGAL_ADDRESS, "index %d is outside its array at %s:%d", int(intptr_t(index)), site->file, site->line);
+    fail(Status::ILLEGAL_ADDRESS, "index %d is outside its array at %s:%d", int(intptr_t(index)), site->file,
+         site->line);
 }
 
 void __ubsan_handle_shift_out_of_bounds_abort(void* record, void*, void* distance) {

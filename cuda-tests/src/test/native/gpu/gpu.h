@@ -1,4 +1,5 @@
-// What the double of a library needs of the stand-in GPU. Everything but call() is for use inside call() or queued work.
+// What the double of a library needs of the stand-in GPU. Everything but call() is for use inside call() or queued
+// work.
 #pragma once
 
 #include <cstddef>
@@ -60,7 +61,8 @@ template <class T>
 class Handles {
 public:
     template <class Code>
-    Handles(const char* kind, Code invalid) : kind(kind), refuseHandle([=] { refuse(invalid, "not among the live %s", kind); }) {}
+    Handles(const char* kind, Code invalid)
+        : kind(kind), refuseHandle([=] { refuse(invalid, "not among the live %s", kind); }) {}
 
     void* add(std::shared_ptr<T> object) {
         countLive(kind, 1);

@@ -16,7 +16,8 @@ void Stream::drain() {
         for (const Work& work : due) work();
     } catch (const Refusal& refusal) {
         // Anything else is about memory that was freed while the work waited.
-        bool ofKernel = refusal.status == int(Status::MISALIGNED_ADDRESS) || refusal.status == int(Status::LAUNCH_FAILED);
+        bool ofKernel =
+                refusal.status == int(Status::MISALIGNED_ADDRESS) || refusal.status == int(Status::LAUNCH_FAILED);
         recordFault({ofKernel ? refusal.status : int(Status::ILLEGAL_ADDRESS), true, refusal.reason});
         requireNoFault();
     }

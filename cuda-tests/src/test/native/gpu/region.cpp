@@ -36,7 +36,8 @@ bool isPattern(const char* from, const char* to) {
 }  // namespace
 
 Region::Region(size_t bytes, size_t alignment) : bytes(bytes), pagesBytes(roundUp(bytes, PAGE_BYTES)) {
-    void* all = mmap(nullptr, pagesBytes + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* all =
+            mmap(nullptr, pagesBytes + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all == MAP_FAILED) refuse(Status::OUT_OF_MEMORY, "the stand-in cannot reserve addresses: %m");
     pages = static_cast<char*>(all) + GUARD_BYTES;
     start = pages + pagesBytes - roundUp(bytes, alignment);
@@ -48,7 +49,9 @@ Region::Region(size_t bytes, size_t alignment) : bytes(bytes), pagesBytes(roundU
     }
 }
 
-Region::~Region() { mmap(pages, pagesBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0); }
+Region::~Region() {
+    mmap(pages, pagesBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+}
 
 bool Region::isNear(const void* address) const {
     return address >= pages - GUARD_BYTES && address < pages + pagesBytes + GUARD_BYTES;

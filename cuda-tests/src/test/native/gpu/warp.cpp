@@ -1,4 +1,5 @@
-// Operations in which the lanes of a warp meet. Fragments are laid out as in the PTX ISA, with lane = 4 * group + member.
+// Operations in which the lanes of a warp meet. Fragments are laid out as in the PTX ISA, with lane = 4 * group +
+// member.
 #include <immintrin.h>
 
 #include "block.h"
@@ -24,16 +25,17 @@ void completeMatrices(Thread* warp, bool transposed) {
         auto row = [&](int index) { return static_cast<const uint16_t*>(warp[8 * matrix + index].operand); };
         for (int lane = 0; lane < WARP; lane++) {
             int group = lane / 4, pair = lane % 4 * 2;
-            static_cast<uint32_t*>(warp[lane].result)[matrix] = transposed
-                    ? row(pair)[group] | uint32_t(row(pair + 1)[group]) << 16
-                    : row(group)[pair] | uint32_t(row(group)[pair + 1]) << 16;
+            static_cast<uint32_t*>(warp[lane].result)[matrix] =
+                    transposed ? row(pair)[group] | uint32_t(row(pair + 1)[group]) << 16
+                               : row(group)[pair] | uint32_t(row(group)[pair + 1]) << 16;
         }
     }
 }
 
 // The lower four of eight 16-bit numbers.
 __m256d widen(__m128i numbers, bool half) {
-    return _mm256_cvtps_pd(half ? _mm_cvtph_ps(numbers) : _mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), numbers)));
+    return _mm256_cvtps_pd(half ? _mm_cvtph_ps(numbers)
+                                : _mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), numbers)));
 }
 
 // With k = 2 * member, the registers of A hold pairs at (group, k), (group + 8, k), (group, k + 8), (group + 8, k + 8);
@@ -75,16 +77,12 @@ void completeMma(Thread* warp, bool half) {
 
 void completeWarpOperation(Wait operation, Thread* warp, unsigned lanes) {
     switch (operation) {
-        case Wait::SHUFFLE:
-            return completeShuffle(warp, lanes);
+        case Wait::SHUFFLE: return completeShuffle(warp, lanes);
         case Wait::MATRICES:
-        case Wait::MATRICES_TRANSPOSED:
-            return completeMatrices(warp, operation == Wait::MATRICES_TRANSPOSED);
+        case Wait::MATRICES_TRANSPOSED: return completeMatrices(warp, operation == Wait::MATRICES_TRANSPOSED);
         case Wait::MMA_BFLOAT:
-        case Wait::MMA_HALF:
-            return completeMma(warp, operation == Wait::MMA_HALF);
-        default:
-            return;
+        case Wait::MMA_HALF: return completeMma(warp, operation == Wait::MMA_HALF);
+        default: return;
     }
 }
 
@@ -96,7 +94,8 @@ void warpBarrier(unsigned lanes, Site site) {
 unsigned long long shuffle(unsigned lanes, unsigned long long bits, int sourceLane, Site site) {
     requireOwnLane(lanes, site);
     if (!(lanes >> sourceLane & 1)) {
-        fail(Status::LAUNCH_FAILED, "the shuffle at %s:%d reads lane %d, which its mask leaves out", site.file, site.line, sourceLane);
+        fail(Status::LAUNCH_FAILED, "the shuffle at %s:%d reads lane %d, which its mask leaves out", site.file,
+             site.line, sourceLane);
     }
     uint64_t result;
     running->result = &result;
@@ -107,8 +106,10 @@ unsigned long long shuffle(unsigned lanes, unsigned long long bits, int sourceLa
 }
 
 void loadMatrices(unsigned* fragments, const void* row, bool transposed, Site site) {
-    if (uintptr_t(row) % 16 != 0) fail(Status::MISALIGNED_ADDRESS, "ldmatrix has a misaligned row at %s:%d", site.file, site.line);
-    if (!isShared(row, 16)) fail(Status::ILLEGAL_ADDRESS, "ldmatrix reads outside shared memory at %s:%d", site.file, site.line);
+    if (uintptr_t(row) % 16 != 0)
+        fail(Status::MISALIGNED_ADDRESS, "ldmatrix has a misaligned row at %s:%d", site.file, site.line);
+    if (!isShared(row, 16))
+        fail(Status::ILLEGAL_ADDRESS, "ldmatrix reads outside shared memory at %s:%d", site.file, site.line);
     running->result = fragments;
     running->operand = row;
     suspend(transposed ? Wait::MATRICES_TRANSPOSED : Wait::MATRICES, ALL_LANES, site);

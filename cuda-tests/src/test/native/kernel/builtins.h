@@ -15,10 +15,10 @@
 
 extern "C" const standin::Index threadIdx, blockIdx, blockDim, gridDim;
 
-#define STAND_IN_VECTORS(name, T)                                                     \
-    struct alignas(8) name##2 { T x, y; };                                            \
-    struct alignas(16) name##4 { T x, y, z, w; };                                     \
-    __forceinline__ name##2 make_##name##2(T x, T y) { return {x, y}; }               \
+#define STAND_IN_VECTORS(name, T)                                       \
+    struct alignas(8) name##2 { T x, y; };                              \
+    struct alignas(16) name##4 { T x, y, z, w; };                       \
+    __forceinline__ name##2 make_##name##2(T x, T y) { return {x, y}; } \
     __forceinline__ name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 STAND_IN_VECTORS(int, int)
 STAND_IN_VECTORS(uint, unsigned)
@@ -51,8 +51,8 @@ __forceinline__ float __int_as_float(int bits) { return standin::bitCast<float>(
 __forceinline__ unsigned __float_as_uint(float value) { return standin::bitCast<unsigned>(value); }
 __forceinline__ int __float_as_int(float value) { return standin::bitCast<int>(value); }
 
-#define STAND_IN_ORDER(A, B)                                                          \
-    __forceinline__ auto min(A a, B b) { return decltype(a + b)(a < b ? a : b); }     \
+#define STAND_IN_ORDER(A, B)                                                      \
+    __forceinline__ auto min(A a, B b) { return decltype(a + b)(a < b ? a : b); } \
     __forceinline__ auto max(A a, B b) { return decltype(a + b)(a > b ? a : b); }
 STAND_IN_ORDER(int, int)
 STAND_IN_ORDER(int, unsigned)

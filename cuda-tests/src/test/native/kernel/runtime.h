@@ -14,7 +14,9 @@ struct Site {
     int line;
 
     // As a default argument, the place of the call.
-    static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) { return {file, line}; }
+    static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+        return {file, line};
+    }
 };
 
 // A parameter of 32 bits is the low half.

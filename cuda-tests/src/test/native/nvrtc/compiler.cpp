@@ -16,16 +16,16 @@ namespace {
 
 using std::string;
 
-constexpr const char* FLAGS[] = {
-        "-std=c++17", "-O1", "-pipe", "-w", "-fmax-errors=5", "-mavx2", "-mfma",
-        // The GPU's arithmetic, and CUDA's habit of casting pointers.
-        "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fno-builtin",
-        // Each check calls a handler of the stand-in's.
-        "-fsanitize=alignment,bounds,shift-exponent", "-fno-sanitize-recover=all",
-        // Nothing but __shared__ variables in .bss.
-        "-nostdlib", "-fno-zero-initialized-in-bss", "-fno-threadsafe-statics", "-fno-gnu-unique",
-        "-nostdinc", "-fno-exceptions", "-fno-asynchronous-unwind-tables", "-fno-stack-protector", "-fcf-protection=none",
-        "-shared", "-fPIC", "-fno-plt", "-fvisibility=hidden", "-s", "-Wl,-z,defs"};
+constexpr const char* FLAGS[] = {"-std=c++17", "-O1", "-pipe", "-w", "-fmax-errors=5", "-mavx2", "-mfma",
+                                 // The GPU's arithmetic, and CUDA's habit of casting pointers.
+                                 "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fno-builtin",
+                                 // Each check calls a handler of the stand-in's.
+                                 "-fsanitize=alignment,bounds,shift-exponent", "-fno-sanitize-recover=all",
+                                 // Nothing but __shared__ variables in .bss.
+                                 "-nostdlib", "-fno-zero-initialized-in-bss", "-fno-threadsafe-statics",
+                                 "-fno-gnu-unique", "-nostdinc", "-fno-exceptions", "-fno-asynchronous-unwind-tables",
+                                 "-fno-stack-protector", "-fcf-protection=none", "-shared", "-fPIC", "-fno-plt",
+                                 "-fvisibility=hidden", "-s", "-Wl,-z,defs"};
 
 string ownFolder() {
     Dl_info info;
@@ -83,7 +83,8 @@ bool succeeds(std::vector<string> command, const string& logFile) {
     int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     int status = -1;
-    while (error == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {}
+    while (error == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
     return status == 0;
 }
 
@@ -108,8 +109,8 @@ bool compile(Program& program, const std::vector<string>& macroOptions) {
         // Without its own intrinsics.cuh, a kernel finds the stand-in's.
         if (name != "intrinsics.cuh") scratch.write(name, "#line 1 \"" + name + "\"\n" + text);
     }
-    scratch.write("unit.cpp", "#include <builtins.h>\n#include \"" + program.name + "\"\n#define STAND_IN_ENTRY " + entry +
-                                      "\n#define STAND_IN_NAME \"" + entry + "\"\n#include <entry.h>\n");
+    scratch.write("unit.cpp", "#include <builtins.h>\n#include \"" + program.name + "\"\n#define STAND_IN_ENTRY " +
+                                      entry + "\n#define STAND_IN_NAME \"" + entry + "\"\n#include <entry.h>\n");
     if (!scratch.usable) {
         program.log = "The stand-in cannot write below " + home + "/cache.";
         return false;

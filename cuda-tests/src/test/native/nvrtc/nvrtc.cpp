@@ -60,7 +60,8 @@ int nvrtcCreateProgram(void** handle, const char* source, const char* name, int 
         Program program{name, {{name, source}}, "", ""};
         for (int i = 0; i < headerCount; i++) program.files[headerNames[i]] = headers[i];
         for (const auto& [file, text] : program.files) {
-            if (file.find('/') != std::string::npos) refuse(INVALID_INPUT, "the stand-in takes no folders in a file's name");
+            if (file.find('/') != std::string::npos)
+                refuse(INVALID_INPUT, "the stand-in takes no folders in a file's name");
         }
         *handle = programs.add(std::move(program));
     });

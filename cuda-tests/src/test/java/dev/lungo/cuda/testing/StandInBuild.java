@@ -142,7 +142,9 @@ record StandInBuild(Path sources, Path output, String compiler) {
 
     private static List<Path> files(Path folder) throws IOException {
         try (Stream<Path> all = Files.walk(folder)) {
-            return all.filter(Files::isRegularFile).sorted().toList();
+            return all.filter(file -> Files.isRegularFile(file) && !file.endsWith("README.md"))
+                    .sorted()
+                    .toList();
         }
     }
 
