@@ -97,6 +97,14 @@ class DriverTest {
     }
 
     @Test
+    void runningOutOfPinnedMemoryBlamesTheHostAndNotTheGpu() {
+        try (Rig rig = new Rig()) {
+            StandIn.fail(DriverFunction.cuMemHostAlloc, 1, DriverHeader.CUDA_ERROR_OUT_OF_MEMORY);
+            assertThatThrownBy(() -> rig.memory.pinned(3 << 20)).hasMessageContaining("3 MB of the host's memory");
+        }
+    }
+
+    @Test
     void afterAFaultEveryCallAsksForARestartAndClosingDoesNotThrow() {
         try (Rig rig = new Rig()) {
             long tooShort = rig.memory.allocate(256, "a test");

@@ -75,7 +75,7 @@ class LibrarySearchTest {
                 Map.of(LibrarySearch.VARIABLE, "", "LD_LIBRARY_PATH", ":a\0: :" + at("b") + ":", "PATH", "/:"), root);
         assertThat(search.find(NAME)).isEqualTo(wanted);
         try (Stream<Path> here = Files.list(Path.of(""))) {
-            assertThat(here.map(file -> search.find(file.toString()))).containsOnlyNulls();
+            assertThat(here).noneMatch(file -> search.find(file.toString()) != null);
         }
     }
 

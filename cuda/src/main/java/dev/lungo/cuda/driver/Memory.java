@@ -57,7 +57,17 @@ public final class Memory implements AutoCloseable {
 
     /** Host memory that the GPU copies at full speed, and that kernels can reach at the same address. */
     public MemorySegment pinned(long bytes) {
-        onHost.add(context.driver().query(cuMemHostAlloc, Math.max(1, bytes), 0));
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment answer = arena.allocate(JAVA_LONG);
+            long status = context.driver().status(cuMemHostAlloc, answer.address(), Math.max(1, bytes), 0);
+            if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
+                throw new CudaException(
+                        "NVIDIA's driver cannot pin %,d MB of the host's memory. Free some of it, and try again."
+                                .formatted(Math.ceilDiv(bytes, 1 << 20)));
+            }
+            context.driver().check(cuMemHostAlloc, status);
+            onHost.add(answer.get(JAVA_LONG, 0));
+        }
         return MemorySegment.ofAddress(onHost.getLast()).reinterpret(bytes, views, null);
     }
 
