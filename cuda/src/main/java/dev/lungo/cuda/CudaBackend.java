@@ -1,6 +1,7 @@
 package dev.lungo.cuda;
 
 import dev.lungo.cuda.cublas.CublasLt;
+import dev.lungo.cuda.cudnn.Cudnn;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Driver;
 import dev.lungo.cuda.driver.Gpu;
@@ -90,6 +91,7 @@ public final class CudaBackend implements Backend {
             return nvrtc.version() + ", " + nvrtc.location();
         }));
         survey.put("  cuBLASLt", finding(() -> CublasLt.describe(search)));
+        survey.put("  cuDNN", finding(() -> Cudnn.describe(search)));
         return survey;
     }
 

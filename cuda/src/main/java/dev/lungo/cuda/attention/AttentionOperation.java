@@ -38,11 +38,13 @@ final class AttentionOperation implements Operation<Attention> {
     private final Workshop workshop;
     private final Heads heads;
     private final Workspace workspace;
+    private final CudnnPlans cudnn;
 
-    AttentionOperation(Workshop workshop, Heads heads, Workspace workspace) {
+    AttentionOperation(Workshop workshop, Heads heads, Workspace workspace, CudnnPlans cudnn) {
         this.workshop = workshop;
         this.heads = heads;
         this.workspace = workspace;
+        this.cudnn = cudnn;
     }
 
     @Override
@@ -97,6 +99,8 @@ final class AttentionOperation implements Operation<Attention> {
                     kernel.deterministic(heads),
                     () -> kernel.plan(workshop.kernels(), heads, workspace)));
         }
+        // Last, so that they run only once a search has checked them.
+        candidates.addAll(cudnn.candidates(heads, bucket, workspace));
         return candidates;
     }
 

@@ -11,20 +11,23 @@ import java.util.Map;
 public final class Attentions {
     private final Workshop workshop;
     private final Planner planner;
+    private final CudnnPlans cudnn;
     private final Map<Heads, AttentionOperation> operations = new HashMap<>();
 
-    public Attentions(Workshop workshop, Planner planner) {
+    public Attentions(Workshop workshop, Planner planner, CudnnPlans cudnn) {
         this.workshop = workshop;
         this.planner = planner;
+        this.cudnn = cudnn;
     }
 
     /** The most that any plan for these heads needs. */
     public long workspaceBytes(Heads heads) {
-        return Workspace.BASE_BYTES;
+        return Math.max(Workspace.BASE_BYTES, cudnn.workspaceBytes(heads));
     }
 
     public Work work(Heads heads, Attention attention, Workspace workspace) {
         return planner.work(
-                operations.computeIfAbsent(heads, _ -> new AttentionOperation(workshop, heads, workspace)), attention);
+                operations.computeIfAbsent(heads, _ -> new AttentionOperation(workshop, heads, workspace, cudnn)),
+                attention);
     }
 }

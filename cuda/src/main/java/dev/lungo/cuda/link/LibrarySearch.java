@@ -25,6 +25,10 @@ public final class LibrarySearch {
     /** The same, and stronger. */
     public static final String PROPERTY = "lungo.cuda.path";
 
+    /** Where distributions put libraries, which the system's loader then finds by name. */
+    private static final List<String> SYSTEM_FOLDERS =
+            List.of("/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib");
+
     private final List<Path> folders;
     private final boolean exclusive;
 
@@ -87,6 +91,12 @@ public final class LibrarySearch {
             children(file.resolveSibling(""), companionPrefix).forEach(companion -> load(companion, soname, remedy));
         }
         return load(file, soname, remedy);
+    }
+
+    /** Whether {@link #open} would find a file. Opens nothing. */
+    public boolean has(String soname) {
+        return find(soname) != null
+                || (!exclusive && SYSTEM_FOLDERS.stream().anyMatch(folder -> Files.exists(Path.of(folder, soname))));
     }
 
     @Nullable

@@ -2,7 +2,7 @@ package dev.lungo.cuda.link;
 
 /**
  * A function of a library, under the symbol that its header's macro expands to. A type is one letter: {@code i} for 32
- * bits, {@code l} for 64 and {@code p} for a pointer. The tests hold every function to the library's header.
+ * bits, {@code l} for 64 and {@code p} for a pointer; a result of {@code v} is none, and its value means nothing. The tests hold every function to the library's header.
  */
 public interface NativeFunction {
     String name();

@@ -3,6 +3,8 @@ package dev.lungo.cuda.program;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.lungo.cuda.attention.Attentions;
+import dev.lungo.cuda.attention.CudnnPlans;
+import dev.lungo.cuda.cudnn.Cudnn;
 import dev.lungo.cuda.driver.CapturedGraph;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Driver;
@@ -81,7 +83,9 @@ public final class CudaProgram implements Program {
                 context, stream, kernels, platform.libraries(), cache, options.limits(), options.sameBits());
         planner = new Planner(plans, context);
         Products products = owned.add(new Products(workshop, planner), Products::close);
-        Attentions attentions = new Attentions(workshop, planner);
+        CudnnPlans cudnn =
+                owned.add(new CudnnPlans(workshop, Cudnn.keptBeside(options.planStore())), CudnnPlans::close);
+        Attentions attentions = new Attentions(workshop, planner, cudnn);
         replays = owned.add(new Replays(), Replays::close);
 
         Weights weights = new Weights(context, memory, stream);
