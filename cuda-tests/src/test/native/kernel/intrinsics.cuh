@@ -35,6 +35,7 @@ INLINE uint4 streamLoad(const uint4* at) {
 }
 
 INLINE void prefetchLine(const void*) {}
+INLINE void prefetchRange(const void*, int) {}
 
 INLINE void copyAsync(void* shared, const void* global, bool wanted, STAND_IN_SITE) {
     standin::startCopy(shared, global, wanted, site);

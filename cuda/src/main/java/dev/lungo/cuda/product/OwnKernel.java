@@ -42,10 +42,10 @@ public sealed interface OwnKernel {
     }
 
     /** See {@code product_plain.cu}. */
-    record Plain(int warps, int tokens, int depth) implements OwnKernel {
+    record Plain(int warps, int tokens, int depth, int prefetchKib) implements OwnKernel {
         @Override
         public String tag() {
-            return "plain-w" + warps + "-t" + tokens + "-d" + depth;
+            return "plain-w" + warps + "-t" + tokens + "-d" + depth + "-p" + prefetchKib;
         }
 
         @Override
@@ -53,7 +53,8 @@ public sealed interface OwnKernel {
             return KernelSource.of("product_plain", 32 * warps)
                     .with(packing.macros())
                     .with("TOKENS", tokens)
-                    .with("DEPTH", depth);
+                    .with("DEPTH", depth)
+                    .with("PREFETCH_BYTES", 1024 * prefetchKib);
         }
 
         @Override
@@ -68,17 +69,29 @@ public sealed interface OwnKernel {
     }
 
     /** See {@code product_stream.cu}. */
-    record Streamed(int warps, int rowTiles, int tokenTiles, int depth, int blocks) implements OwnKernel {
+    record Streamed(int warps, int rowTiles, int tokenTiles, int depth, int blocks, int prefetchKib)
+            implements OwnKernel {
         @Override
         public String tag() {
-            return "stream-w" + warps + "-r" + 16 * rowTiles + "-t" + 8 * tokenTiles + "-d" + depth + "-b" + blocks;
+            return "stream-w" + warps + "-r" + 16 * rowTiles + "-t" + 8 * tokenTiles + "-d" + depth + "-b" + blocks
+                    + "-p" + prefetchKib;
         }
 
         @Override
         public KernelSource source(Packing packing) {
             return KernelSource.of("product_stream", 32 * warps)
                     .with(packing.macros())
-                    .with(Map.of("ROW_TILES", rowTiles, "TOKEN_TILES", tokenTiles, "DEPTH", depth, "BLOCKS", blocks));
+                    .with(Map.of(
+                            "ROW_TILES",
+                            rowTiles,
+                            "TOKEN_TILES",
+                            tokenTiles,
+                            "DEPTH",
+                            depth,
+                            "BLOCKS",
+                            blocks,
+                            "PREFETCH_BYTES",
+                            1024 * prefetchKib));
         }
 
         @Override

@@ -56,6 +56,13 @@ INLINE void prefetchLine(const void* at) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(at));
 }
 
+// Asks for a multiple of 16 aligned bytes in the second-level cache, where the GPU can do that in one instruction.
+INLINE void prefetchRange(const void* at, int bytes) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at), "r"(bytes) : "memory");
+#endif
+}
+
 // Starts copying 16 aligned bytes from global to shared memory. Unless `wanted`, it reads nothing and writes zeros.
 INLINE void copyAsync(void* shared, const void* global, bool wanted) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((u32)__cvta_generic_to_shared(shared)),

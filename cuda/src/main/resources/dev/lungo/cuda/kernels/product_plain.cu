@@ -29,6 +29,8 @@ KERNEL product_plain(PRODUCT_PARAMETERS(uint4)) {
     UNROLL for (int d = 0; d < DEPTH; d++) {
         if (32 * d + lane() < vectors) ahead[d] = streamLoad(source + 32 * d + lane());
     }
+    int further = min(PREFETCH_BYTES, 16 * (vectors - 32 * DEPTH));
+    if (further > 0 && lane() == 0) prefetchRange(source + 32 * DEPTH, further);
     awaitInputs();
 
     float sums[TOKENS] = {};

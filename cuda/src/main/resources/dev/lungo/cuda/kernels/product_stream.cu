@@ -16,6 +16,12 @@ KERNEL product_stream(PRODUCT_PARAMETERS(uint2)) {
         }
     };
     UNROLL for (int d = 0; d < DEPTH; d++) request(ahead[d], warp() + d * WARPS);
+#if QUANTIZED
+    int further = min(PREFETCH_BYTES, (chunks - DEPTH * WARPS) * Chunk::BYTES);
+    if (further > 0 && threadIdx.x < ROW_TILES) {
+        prefetchRange(weights + ((i64)(firstTile + threadIdx.x) * chunks + DEPTH * WARPS) * Chunk::BYTES, further);
+    }
+#endif
 
     // Lanes beyond the last token repeat it, and their results are dropped.
     const uint2* x[TOKEN_TILES];
