@@ -1,8 +1,8 @@
 package dev.lungo.cuda.conformance;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cuda.conformance.HeadMath.Rounding;
 import dev.lungo.cuda.conformance.Layer.Norm;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.graph.Graph;
@@ -89,8 +89,14 @@ final class AttentionCase {
             List<String> tags = Programs.tags(search);
             for (String tag : tags) {
                 float[][] actual = Programs.under(search, tag, () -> step(program));
-                assertThat(actual != null).as(tag + " runs").isTrue();
-                check(requireNonNull(actual), !tag.equals("plain"), tag + " of " + search.key());
+                if (actual != null) {
+                    check(actual, Rounding.of(tag), tag + " of " + search.key());
+                } else {
+                    // cuDNN need not have a second engine, nor any for unusual heads.
+                    assertThat(tag)
+                            .as("a plan that failed to run")
+                            .matches(layer.headSize() == 128 ? "cudnn-rank2" : "cudnn.*");
+                }
             }
             return tags;
         }
@@ -171,26 +177,26 @@ final class AttentionCase {
         return Programs.logits(program, layer.width());
     }
 
-    private void check(float[][] actual, boolean tiled, String what) {
+    private void check(float[][] actual, Rounding rounding, String what) {
         int firstRow = 0;
         for (int i = 0; i < chunks.size(); i++) {
             float[][] rows = Arrays.copyOfRange(
                     actual, firstRow, firstRow + chunks.get(i).count());
             for (int kvHead = 0; kvHead < layer.kvHeads(); kvHead++) {
-                checkGroup(rows, ids[i], kvHead, tiled, what + ", " + chunks.get(i));
+                checkGroup(rows, ids[i], kvHead, rounding, what + ", " + chunks.get(i));
             }
             firstRow += rows.length;
         }
     }
 
     /** @param rows the outputs of the sequence's last tokens */
-    private void checkGroup(float[][] rows, int[] sequence, int kvHead, boolean tiled, String what) {
+    private void checkGroup(float[][] rows, int[] sequence, int kvHead, Rounding rounding, String what) {
         List<Bounded> cachedKeys = new ArrayList<>();
         List<Bounded> cachedValues = new ArrayList<>();
         for (int position = 0; position < sequence.length; position++) {
             Bounded key = prepared(keys, sequence[position], kvHead, position, keyScale, layer.keyEpsilon());
-            cachedKeys.add(HeadMath.stored(key, layer.cache(), tiled));
-            cachedValues.add(HeadMath.stored(head(values, sequence[position], kvHead), layer.cache(), tiled));
+            cachedKeys.add(HeadMath.stored(key, layer.cache(), rounding));
+            cachedValues.add(HeadMath.stored(head(values, sequence[position], kvHead), layer.cache(), rounding));
         }
         for (int row = 0; row < rows.length; row++) {
             int position = sequence.length - rows.length + row;
@@ -198,10 +204,10 @@ final class AttentionCase {
             for (int head = kvHead * layer.group(); head < (kvHead + 1) * layer.group(); head++) {
                 Bounded query = prepared(queries, sequence[position], head, position, queryScale, layer.queryEpsilon());
                 Bounded mixed = HeadMath.attend(
-                        HeadMath.scaled(query, layer.scale(), tiled),
+                        HeadMath.scaled(query, layer.scale(), rounding),
                         cachedKeys.subList(first, position + 1),
                         cachedValues.subList(first, position + 1),
-                        tiled);
+                        rounding);
                 (layer.output() == RowFormat.BF16 ? mixed.rounded(x -> Numbers.bfloat((float) x)) : mixed)
                         .check(rows[row], head * layer.headSize(), what + ", position " + position);
             }

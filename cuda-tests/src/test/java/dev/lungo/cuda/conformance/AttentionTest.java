@@ -30,7 +30,14 @@ class AttentionTest {
     @CsvSource({"F16, 128, 0", "F16, 128, 32", "F16, 64, 511", "F16, 16, 1100", "Q8_0, 64, 512", "F32, 16, 300"})
     void everyPlanDecodesAtDepth(KvType cache, int headSize, int past) {
         List<String> tags = checkEveryPlan(Layer.of(cache, headSize, 1, 4), new Chunk(past, 1));
-        assertThat(tags).anyMatch(tag -> cache == KvType.F32 ? tag.equals("plain") : !tag.endsWith("-s1"));
+        assertThat(tags)
+                .anyMatch(tag -> cache == KvType.F32 ? tag.equals("plain") : tag.matches("tiles.*-s([2-9]|\\d\\d)"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"F16, 128, 0, 70", "F16, 128, 45, 100", "F16, 16, 500, 30", "Q8_0, 64, 45, 100"})
+    void everyPlanReadsALonePrompt(KvType cache, int headSize, int past, int count) {
+        checkEveryPlan(Layer.of(cache, headSize, 2, 3), new Chunk(past, count));
     }
 
     @ParameterizedTest

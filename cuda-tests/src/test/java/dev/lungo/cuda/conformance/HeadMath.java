@@ -10,6 +10,19 @@ import java.util.List;
 
 /** What happens to one head, in double precision, with the most that a kernel's roundings can change it. */
 final class HeadMath {
+    /** Where a plan rounds to F16. */
+    enum Rounding {
+        NOWHERE,
+        /** The scaled queries, the cache's values and the softmax's weights. */
+        TILES,
+        /** The queries before their scale, the softmax's weights and the output. */
+        CUDNN;
+
+        static Rounding of(String tag) {
+            return tag.startsWith("tiles") ? TILES : tag.startsWith("cudnn") ? CUDNN : NOWHERE;
+        }
+    }
+
     private HeadMath() {}
 
     static Bounded rmsNorm(Bounded x, float[] scale, float epsilon) {
@@ -49,30 +62,33 @@ final class HeadMath {
         return y;
     }
 
-    /** What a key or value is worth once it is in the cache. Matrix instructions read it as F16. */
-    static Bounded stored(Bounded x, KvType cache, boolean tiled) {
+    /** What a key or value is worth once it is in the cache. */
+    static Bounded stored(Bounded x, KvType cache, Rounding rounding) {
         return switch (cache) {
             case F32 -> x;
             case F16 -> x.rounded(Numbers::half);
-            case Q8_0 -> tiled ? quantized(x).rounded(Numbers::half) : quantized(x);
+            case Q8_0 -> rounding == Rounding.TILES ? quantized(x).rounded(Numbers::half) : quantized(x);
         };
     }
 
-    /** A query that gives scores in units of log 2. Matrix instructions read it as F16. */
-    static Bounded scaled(Bounded query, float scale, boolean tiled) {
+    /** A query that gives scores in units of log 2. */
+    static Bounded scaled(Bounded given, float scale, Rounding rounding) {
+        Bounded query = rounding == Rounding.CUDNN ? given.rounded(Numbers::half) : given;
         Bounded y = new Bounded(query.length());
         for (int i = 0; i < y.length(); i++) {
             y.values()[i] = query.values()[i] * scale / Math.log(2);
             y.slack()[i] = (query.slack()[i] + 2 * F32_UNIT * query.largest(i)) * scale / Math.log(2);
         }
-        return tiled ? y.rounded(Numbers::half) : y;
+        return rounding == Rounding.TILES ? y.rounded(Numbers::half) : y;
     }
 
     /** @param query as {@link #scaled} gives it */
-    static Bounded attend(Bounded query, List<Bounded> keys, List<Bounded> values, boolean tiled) {
+    static Bounded attend(Bounded query, List<Bounded> keys, List<Bounded> values, Rounding rounding) {
         Bounded scores = scores(query, keys);
         double highest = Arrays.stream(scores.values()).max().orElseThrow();
-        double total = 0;
+        double total = Arrays.stream(scores.values())
+                .map(score -> Math.pow(2, score - highest))
+                .sum();
         double totalSlack = 0;
         Bounded mixed = new Bounded(query.length());
         // Each page may rescale what came before, by a power within two units; then come the sums and the division.
@@ -81,11 +97,10 @@ final class HeadMath {
             double below = highest - scores.values()[j];
             double weight = Math.pow(2, -below);
             double slack = weight * (Math.pow(2, scores.slack()[j] + F32_UNIT * below) - 1 + arithmetic);
-            total += weight;
             totalSlack += slack;
-            if (tiled) {
-                // The weights become F16, perhaps subnormal, after their total has been taken.
-                slack += F16_UNIT * (weight + slack) + 0x1p-25;
+            if (rounding != Rounding.NOWHERE) {
+                // The weights become F16, perhaps subnormal, after their total has been taken. cuDNN may divide first.
+                slack += F16_UNIT * (weight + slack) + 0x1p-25 * (rounding == Rounding.CUDNN ? total : 1);
             }
             Bounded value = values.get(j);
             for (int i = 0; i < mixed.length(); i++) {
@@ -97,7 +112,7 @@ final class HeadMath {
             mixed.values()[i] /= total;
             mixed.slack()[i] = (mixed.slack()[i] + totalSlack * Math.abs(mixed.values()[i])) / (total - totalSlack);
         }
-        return mixed;
+        return rounding == Rounding.CUDNN ? mixed.rounded(Numbers::half) : mixed;
     }
 
     private static Bounded scores(Bounded query, List<Bounded> keys) {
