@@ -97,6 +97,19 @@ final class ProductCase {
         return new ProductCase(table, table, new float[table.rows()], network);
     }
 
+    Network network() {
+        return network;
+    }
+
+    /** Checks whichever plan the program takes, which must be one that rounds no weight. */
+    void checkStep(Program program, int tokens) {
+        int[] ids = nextIds(tokens);
+        float[][] actual = Programs.run(program, ids, weight.rows());
+        for (int token = 0; token < tokens; token++) {
+            sums(ids[token], false).check(actual[token], 0, "token " + token);
+        }
+    }
+
     /** Checks every plan for this many tokens, and gives their tags. */
     List<String> checkEveryPlan(int tokens) {
         return check(tokens, tags -> tags);

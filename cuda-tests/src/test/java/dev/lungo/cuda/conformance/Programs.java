@@ -21,6 +21,7 @@ import dev.lungo.runtime.plans.Candidate;
 import dev.lungo.runtime.plans.PlanException;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.PlanMode;
+import dev.lungo.runtime.plans.PlanStore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -38,15 +39,17 @@ final class Programs {
             "target",
             TestGpu.isStandIn() ? "stand-in-kernels" : "gpu-kernels");
 
-    static {
-        if (!TestGpu.isStandIn()) {
-            // Never closed: a driver rebuilds its context, slowly, whenever the last user has left.
-            Driver driver = new Driver(TestGpu.libraries());
-            var _ = new Context(driver, Gpu.of(driver, 0));
-        }
-    }
+    private static @Nullable Context kept;
 
     private Programs() {}
+
+    /** For the JVM's life: a real driver rebuilds its context, slowly, whenever the last user has left. */
+    static synchronized void keepContext() {
+        if (kept == null && !TestGpu.isStandIn()) {
+            Driver driver = new Driver(TestGpu.libraries());
+            kept = new Context(driver, Gpu.of(driver, 0));
+        }
+    }
 
     static Network network(List<? extends Weight> weights, Function<Graph, Value> logits) {
         return Graph.build(
@@ -73,7 +76,17 @@ final class Programs {
     }
 
     static Program onGpu(Network network, StepLimits limits, KvType cache) {
-        return new CudaBackend(TestGpu.libraries()).compile(network, options(limits, cache, null));
+        return onGpu(network, options(limits, cache, null));
+    }
+
+    static Program onGpu(Network network, ProgramOptions options) {
+        keepContext();
+        return new CudaBackend(TestGpu.libraries()).compile(network, options);
+    }
+
+    static ProgramOptions options(StepLimits limits, @Nullable PlanStore store, PlanMode mode, boolean sameBits) {
+        return new ProgramOptions(
+                limits, KvType.F16, 1, null, ExecutorOptions.defaults(), store, mode, sameBits, KERNEL_CACHE);
     }
 
     /** With the kernels that define each op. */

@@ -1,0 +1,68 @@
+package dev.lungo.cuda.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every family's tiny model against the logits that {@code transformers} gives. */
+class FamilyLogitsTest {
+    @TempDir
+    Path folder;
+
+    static Stream<Arguments> models() throws IOException {
+        try (Stream<Path> folders = Files.list(TinyModels.FOLDER)) {
+            List<String> names = folders.map(path -> path.getFileName().toString())
+                    .filter(name -> !name.equals("mixed-types"))
+                    .sorted()
+                    .toList();
+            assertThat(names).contains("llama", "mistral", "qwen2", "qwen3", "gpt2");
+            return names.stream().flatMap(name -> Stream.of(Arguments.of(name, ""), Arguments.of(name, "/model.gguf")));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("models")
+    void logitsMatchTheReferenceAtEveryPosition(String name, String file) throws IOException {
+        float[][] actual =
+                TinyModels.logits(name + file, TinyModels.options(folder).kvType("f32"), TinyModels.tokens(name));
+        assertThat(TinyModels.meanKl(name, actual)).isLessThan(1e-5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mistral", "gpt2"})
+    void decodingMatchesTheReferenceToo(String name) throws IOException {
+        float[][] actual = TinyModels.logits(
+                name, TinyModels.options(folder).kvType("f32").stepTokens(1), TinyModels.tokens(name));
+        assertThat(TinyModels.meanKl(name, actual)).isLessThan(1e-5);
+    }
+
+    @Test
+    void aFileThatMixesEveryWeightTypeMatchesItsDequantisedWeights() throws IOException {
+        // Steps of eight share their kernels with the tests of each type.
+        float[][] actual = TinyModels.logits(
+                "mixed-types/model.gguf", TinyModels.options(folder).stepTokens(8), TinyModels.tokens("mixed-types"));
+        assertThat(TinyModels.meanKl("mixed-types", actual)).isLessThan(6e-3);
+    }
+
+    @Test
+    void aVirtualThreadCanLoadUseAndCloseAModel() throws Exception {
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            float[][] actual = threads.submit(() -> TinyModels.logits(
+                            "qwen3", TinyModels.options(folder).kvType("f32"), TinyModels.tokens("qwen3")))
+                    .get();
+            assertThat(TinyModels.meanKl("qwen3", actual)).isLessThan(1e-5);
+        }
+    }
+}
