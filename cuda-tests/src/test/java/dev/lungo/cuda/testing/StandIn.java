@@ -23,6 +23,16 @@ public final class StandIn {
         NVRTC_VERSION("nvrtcVersion"),
         /** As 130100. */
         CUBLAS_LT_VERSION("cublasLtVersion"),
+        /** As 91900. */
+        CUDNN_VERSION("cudnnVersion"),
+        /** Of the CUDA that cuDNN was built for, as 13010. */
+        CUDNN_CUDA_VERSION("cudnnCudaVersion"),
+        /** How many cuDNN's heuristic gives: usually 2, of the 4 that it announces. */
+        CUDNN_ENGINES("cudnnEngines"),
+        /** What each of cuDNN's plans asks for, and overwrites. */
+        CUDNN_WORKSPACE_BYTES("cudnnWorkspaceBytes"),
+        /** At 1, cuDNN's first engine is the fastest, and gives wrong numbers. */
+        CUDNN_WRONG_ENGINE("cudnnWrongEngine"),
         /** From 0 to the usual 2. */
         DEVICES("devices"),
         /** The compute capability, as 90. */

@@ -28,8 +28,17 @@ record StandInBuild(Path sources, Path output, String compiler) {
     static final String GPU = "libstand-in.so";
 
     /** Libraries by the folders of their sources. */
-    private static final Map<String, String> DOUBLES =
-            Map.of("driver", "libcuda.so.1", "nvrtc", "libnvrtc.so.13", "cublas", "libcublasLt.so.13");
+    private static final Map<String, String> DOUBLES = Map.of(
+            "driver",
+            "libcuda.so.1",
+            "nvrtc",
+            "libnvrtc.so.13",
+            "cublas",
+            "libcublasLt.so.13",
+            "cudnn",
+            "libcudnn.so.9",
+            "cudnn_graph",
+            "libcudnn_graph.so.9");
 
     // Fibers leave by longjmp from stacks of their own, which the hardening of some distributions forbids.
     private static final List<String> FLAGS = List.of(

@@ -33,6 +33,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
@@ -68,7 +69,9 @@ public final class ExecutionPlan {
      */
     static ExecutionPlan build(CudnnLibrary library, long handle, AttentionGraph graph, int rank) {
         return new ExecutionPlan(library, handle, graph, descriptors -> {
-            List<Descriptor> engines = engines(descriptors, handle, graph);
+            GraphBuilder builder = new GraphBuilder(descriptors);
+            graph.write(builder);
+            List<Descriptor> engines = engines(descriptors, handle, builder.operations(), graph::toString);
             if (engines.size() < rank) {
                 throw new CudaException("cuDNN %s has no engine of rank %d for %s: it offers %d (%s)."
                         .formatted(library.version(), rank, graph, engines.size(), library.lastReason()));
@@ -139,17 +142,16 @@ public final class ExecutionPlan {
     }
 
     /** The best first. */
-    private static List<Descriptor> engines(Descriptors descriptors, long handle, AttentionGraph graph) {
-        GraphBuilder builder = new GraphBuilder(descriptors);
-        graph.write(builder);
-        Descriptor operations = descriptors
-                .create(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR, graph::toString)
-                .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, builder.operations().toArray(Descriptor[]::new))
+    static List<Descriptor> engines(
+            Descriptors descriptors, long handle, List<Descriptor> operations, Supplier<String> role) {
+        Descriptor whole = descriptors
+                .create(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR, role)
+                .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operations.toArray(Descriptor[]::new))
                 .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
                 .finish();
         return descriptors
-                .create(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR, graph::toString)
-                .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, operations)
+                .create(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR, role)
+                .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, whole)
                 .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, CUDNN_HEUR_MODE_A)
                 .finish()
                 .getAll(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
