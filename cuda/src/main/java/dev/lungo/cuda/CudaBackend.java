@@ -140,8 +140,13 @@ public final class CudaBackend implements Backend {
     }
 
     private static Machine machine(CudaProgram.Platform platform) {
-        String versions = "CUDA %s, NVRTC %s"
-                .formatted(platform.driver().version(), platform.nvrtc().version());
+        // A library's plans were checked with one build of it, and their tags may mean others in the next.
+        String versions = "CUDA %s, NVRTC %s, cuBLASLt %x, cuDNN %x"
+                .formatted(
+                        platform.driver().version(),
+                        platform.nvrtc().version(),
+                        platform.libraries().fingerprint(CublasLt.SONAME),
+                        platform.libraries().fingerprint(Cudnn.SONAME));
         return new Machine(
                 platform.gpu().name(),
                 0,

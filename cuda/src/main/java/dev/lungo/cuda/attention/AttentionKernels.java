@@ -11,6 +11,8 @@ import java.util.Set;
 
 /** Which variants of our own kernels are worth trying for an attention. */
 public final class AttentionKernels {
+    private static final int MOST_KEYS_IN_SHARE = 4096;
+
     private AttentionKernels() {}
 
     /** The best guess first. At least one is deterministic. */
@@ -30,7 +32,9 @@ public final class AttentionKernels {
         } else {
             // Enough blocks to fill the GPU twice, but no fewer than a tile's keys for each.
             int seen = Math.min(step.depthBucket(), heads.window());
-            int wanted = Math.ceilDiv(2 * gpu.processors(), small.blocks(heads, step.tokens(), step.sequences()));
+            int filling = Math.ceilDiv(2 * gpu.processors(), small.blocks(heads, step.tokens(), step.sequences()));
+            // One deep sequence among many short ones must not leave a single block with all its keys.
+            int wanted = Math.max(filling, seen / MOST_KEYS_IN_SHARE);
             for (int tile : new int[] {32, keys}) {
                 int most = Math.min(Tiled.MOST_SHARES, Math.ceilDiv(seen, tile));
                 int guess = Math.min(Integer.highestOneBit(wanted), most);

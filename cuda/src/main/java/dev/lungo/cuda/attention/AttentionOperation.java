@@ -151,7 +151,7 @@ final class AttentionOperation implements Operation<Attention> {
                 .map(address -> new Attention(
                         step, queries, new KvCache(state, heads.cacheType(), pages, address), output, scale))
                 .toList();
-        return new GpuTrial.Setup<>(operands, bucket, output, heads.output(), bucket.tokens(), heads.width());
+        return new GpuTrial.Setup<>(operands, List.of(bucket), output, heads.output(), heads.width());
     }
 
     private int cacheWord(SplittableRandom random) {

@@ -38,6 +38,8 @@ import java.util.function.IntUnaryOperator;
 
 /** A handle of NVIDIA's library of matrix products. Make it and use it on a thread that has entered a context. */
 public final class CublasLt implements AutoCloseable {
+    public static final String SONAME = "libcublasLt.so." + Driver.MAJOR;
+
     private static final String REMEDY = "Install cuBLAS 13, for example with 'pip install nvidia-cublas==13.*'.";
 
     /**
@@ -244,7 +246,7 @@ public final class CublasLt implements AutoCloseable {
     }
 
     private static Library<CublasLtFunction> open(LibrarySearch search) {
-        Library<CublasLtFunction> library = search.open("libcublasLt.so." + Driver.MAJOR, null, REMEDY);
+        Library<CublasLtFunction> library = search.open(SONAME, null, REMEDY);
         if (library.call(cublasLtGetVersion) / 10_000 != Driver.MAJOR) {
             throw new CudaException("%s is cuBLASLt %s, which Lungo does not know. %s"
                     .formatted(library.location(), version(library), REMEDY));

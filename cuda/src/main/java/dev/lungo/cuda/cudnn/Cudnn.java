@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A handle of NVIDIA's library of fused kernels, with its plans. Make it and use it on a thread that has entered a context. */
 public final class Cudnn implements AutoCloseable {
+    public static final String SONAME = "libcudnn.so.9";
+
     private static final String FILE_LABEL = "attention";
 
     private record Choice(AttentionGraph graph, int rank) {}
@@ -44,9 +46,9 @@ public final class Cudnn implements AutoCloseable {
         }
     }
 
-    /** Whether there is a file to open. Opens nothing. */
+    /** Whether there is a file to open, and the user has not switched it off. Opens nothing. */
     public static boolean isInstalled(LibrarySearch search) {
-        return search.has(CudnnLibrary.SONAME);
+        return search.has(SONAME) && !"false".equals(System.getProperty("lungo.cuda.cudnn"));
     }
 
     /** The library's version and place. Needs no GPU. */

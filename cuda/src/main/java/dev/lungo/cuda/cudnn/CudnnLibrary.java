@@ -17,8 +17,6 @@ import java.util.function.Supplier;
 
 /** The open library, of a version that Lungo knows. Needs no GPU. Every call's status is checked here. */
 final class CudnnLibrary {
-    static final String SONAME = "libcudnn.so.9";
-
     private static final String REMEDY =
             "Install cuDNN 9.14 or a later 9 for CUDA 13, for example with 'pip install nvidia-cudnn-cu13==9.*'.";
     private static final int MAJOR = 9;
@@ -32,7 +30,7 @@ final class CudnnLibrary {
 
     /** @throws CudaException if it is missing, or of a version that Lungo does not know */
     CudnnLibrary(LibrarySearch search) {
-        library = search.open(SONAME, null, REMEDY);
+        library = search.open(Cudnn.SONAME, null, REMEDY);
         // The first call would load this part too, but would abort the process if that failed.
         search.open("libcudnn_graph.so." + MAJOR, null, REMEDY);
         version = library.call(cudnnGetVersion);

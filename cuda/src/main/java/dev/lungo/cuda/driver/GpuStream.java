@@ -47,7 +47,7 @@ public final class GpuStream implements AutoCloseable {
 
     public GpuStream(Context context) {
         driver = context.driver();
-        overlaps = context.gpu().overlapsLaunches() && !Boolean.getBoolean("lungo.cuda.noOverlap");
+        overlaps = context.gpu().overlapsLaunches() && !"false".equals(System.getProperty("lungo.cuda.overlap"));
         handle = driver.query(cuStreamCreate, DriverHeader.CU_STREAM_NON_BLOCKING);
         one = new long[] {handle};
         for (int i = 0; i < MAX_ARGUMENTS; i++) {

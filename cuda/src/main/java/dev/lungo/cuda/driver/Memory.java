@@ -42,7 +42,7 @@ public final class Memory implements AutoCloseable {
             long status = driver.status(cuMemAlloc_v2, answer.address(), aligned(Math.max(1, bytes)));
             if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
                 throw new CudaException(
-                        "The %s has no memory for %s: %,d MB are needed and %,d MB are free. Use a more quantised model, a shorter context or fewer step-tokens."
+                        "The %s has no memory for %s: at least another %,d MB are needed and %,d MB are free. Use a more quantised model, a shorter context or fewer step-tokens."
                                 .formatted(
                                         context.gpu().name(),
                                         purpose,

@@ -2,6 +2,7 @@ package dev.lungo.cuda.link;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
@@ -9,10 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -95,8 +98,27 @@ public final class LibrarySearch {
 
     /** Whether {@link #open} would find a file. Opens nothing. */
     public boolean has(String soname) {
-        return find(soname) != null
-                || (!exclusive && SYSTEM_FOLDERS.stream().anyMatch(folder -> Files.exists(Path.of(folder, soname))));
+        return locate(soname).isPresent();
+    }
+
+    /** Changes when another build of the library is installed, and is 0 for none. Far quicker than opening it. */
+    public long fingerprint(String soname) {
+        Optional<Path> file = locate(soname);
+        if (file.isEmpty()) {
+            return 0;
+        }
+        // A library starts with the sizes of its parts and the linker's hash of them.
+        try (InputStream bytes = Files.newInputStream(file.get())) {
+            return Integer.toUnsignedLong(Arrays.hashCode(bytes.readNBytes(4096)));
+        } catch (IOException unreadable) {
+            return 0;
+        }
+    }
+
+    private Optional<Path> locate(String soname) {
+        Stream<Path> systems = exclusive ? Stream.of() : SYSTEM_FOLDERS.stream().map(folder -> Path.of(folder, soname));
+        return Optional.ofNullable(find(soname))
+                .or(() -> systems.filter(Files::exists).findFirst());
     }
 
     @Nullable

@@ -71,7 +71,8 @@ public final class LibraryPlans {
         }
         Map<String, Candidate<Plan<Product>>> candidates = new LinkedHashMap<>();
         for (CublasLt.Algorithm algorithm : algorithms) {
-            String tag = "cublaslt-" + algorithm.name();
+            // A pin that was chosen without same bits must not name a plan here.
+            String tag = (workshop.sameBits() ? "cublaslt-same-" : "cublaslt-") + algorithm.name();
             long bytes = algorithm.workspaceBytes() + expandedBytes(matrix);
             candidates.putIfAbsent(
                     tag, new Candidate<>(tag, bytes, workshop.sameBits(), () -> plan(matrix.packing(), algorithm)));

@@ -122,7 +122,9 @@ final class ProductOperation implements Operation<Product> {
                     .limit(Math.max(1, 1024 / tokens))
                     .map(matrix -> new Product(matrix, input, added, output, example.rows()))
                     .toList();
-            return new GpuTrial.Setup<>(operands, stepOf(tokens), output, RowFormat.F32, tokens, outputs);
+            // A plan serves every count in its bucket.
+            List<StepShape> shapes = List.of(stepOf(tokens), stepOf(tokens / 2 + 1));
+            return new GpuTrial.Setup<>(operands, shapes, output, RowFormat.F32, outputs);
         });
     }
 

@@ -23,7 +23,7 @@ public final class Products implements AutoCloseable {
         this.workshop = workshop;
         this.planner = planner;
         cublas = new OptionalLibrary<>(
-                () -> new CublasLt(workshop.libraries()), "Prompts are read several times slower without cuBLASLt.");
+                () -> new CublasLt(workshop.libraries()), "Prompts are read more slowly without cuBLASLt.");
     }
 
     /** The most that any plan for this matrix needs. */

@@ -12,6 +12,7 @@ import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.driver.GpuStream;
 import dev.lungo.cuda.driver.Memory;
 import dev.lungo.cuda.driver.PlatformThread;
+import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.cuda.nvrtc.DiskCache;
 import dev.lungo.cuda.nvrtc.Kernels;
@@ -30,6 +31,7 @@ import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.executor.Buffers;
+import dev.lungo.runtime.executor.RunException;
 import dev.lungo.runtime.executor.RunOptions;
 import dev.lungo.runtime.executor.ThunkExecutor;
 import dev.lungo.runtime.executor.WorkerPool;
@@ -138,9 +140,15 @@ public final class CudaProgram implements Program {
     private void runThunks(StepShape shape) {
         pass.begin(shape, false);
         executor.run(buffers, runOptions);
-        if (Replays.isWorthCapturing(shape)) {
+        if (replays.wants(shape)) {
             pass.begin(shape, true);
-            replays.add(shape, stream.capture(() -> executor.run(buffers, runOptions)));
+            try {
+                replays.add(shape, stream.capture(() -> executor.run(buffers, runOptions)));
+            } catch (CudaException | RunException e) {
+                // This throws if the step itself has faulted. Otherwise it needs no graph.
+                stream.synchronize();
+                replays.giveUp(e);
+            }
         }
     }
 
@@ -206,6 +214,9 @@ public final class CudaProgram implements Program {
 
     @Override
     public void close() {
+        if (owned.isClosed()) {
+            return;
+        }
         PlatformThread.call(() -> {
             try (owned) {
                 context.enter();

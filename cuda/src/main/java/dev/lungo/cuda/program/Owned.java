@@ -13,6 +13,10 @@ final class Owned implements AutoCloseable {
         return resource;
     }
 
+    boolean isClosed() {
+        return endings.isEmpty();
+    }
+
     /** Goes on past a failure, and then throws it. */
     @Override
     public void close() {

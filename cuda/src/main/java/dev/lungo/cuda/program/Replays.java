@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The captured graphs of the steps that recur. For one thread at a time. */
 final class Replays implements AutoCloseable {
-    /** A graph of a large model takes about a megabyte on the GPU. */
     private static final int CAPACITY = 128;
 
     private static final int MOST_TOKENS = 128;
@@ -20,10 +19,20 @@ final class Replays implements AutoCloseable {
     private final List<Entry> entries = new ArrayList<>();
 
     private int revision;
+    private boolean capturing = true;
 
     /** Steps of decoding requests recur, and are short enough for their launches to matter. A prompt's do neither. */
-    static boolean isWorthCapturing(StepShape shape) {
-        return shape.sampled() == shape.tokens() && shape.tokens() <= MOST_TOKENS;
+    boolean wants(StepShape shape) {
+        return capturing && shape.sampled() == shape.tokens() && shape.tokens() <= MOST_TOKENS;
+    }
+
+    /** Captures no more. The graphs that it has stay in use. */
+    void giveUp(RuntimeException cause) {
+        capturing = false;
+        System.getLogger("dev.lungo.cuda")
+                .log(
+                        System.Logger.Level.WARNING,
+                        "A step could not be captured as a graph, so decoding is slower. " + cause.getMessage());
     }
 
     /** Allocates nothing. Call it only while no graph is running. */

@@ -13,6 +13,7 @@ import dev.lungo.cuda.work.Workshop;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.runtime.plans.Trial;
 import java.lang.foreign.MemorySegment;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -36,8 +37,12 @@ public final class GpuTrial<A> implements Trial<Plan<A>> {
     /** Not a multiple of any row, so that no two rows are equal. */
     private static final int NOISE_BYTES = (1 << 20) + 4 * 37;
 
-    /** What a search runs on. Every set of operands writes {@code rows} rows of {@code width} to {@code output}. */
-    public record Setup<A>(List<A> operands, StepShape shape, Region output, RowFormat format, int rows, int width) {}
+    /**
+     * What a search runs on. Every set of operands writes a row of {@code width} to {@code output} for each token.
+     *
+     * @param shapes all are checked, and the first and largest is timed
+     */
+    public record Setup<A>(List<A> operands, List<StepShape> shapes, Region output, RowFormat format, int width) {}
 
     /** Scratch memory that ends with the search. */
     public record Scratch(Memory memory, GpuStream stream) {
@@ -111,8 +116,9 @@ public final class GpuTrial<A> implements Trial<Plan<A>> {
     public void run(Plan<A> plan) {
         stream.replay(graphs.computeIfAbsent(
                 plan,
-                _ -> stream.capture(
-                        () -> setup.operands().forEach(operands -> plan.enqueue(stream, operands, setup.shape())))));
+                _ -> stream.capture(() -> setup.operands()
+                        .forEach(operands ->
+                                plan.enqueue(stream, operands, setup.shapes().getFirst())))));
         stream.synchronize();
     }
 
@@ -124,22 +130,25 @@ public final class GpuTrial<A> implements Trial<Plan<A>> {
     }
 
     private float[] sample(Plan<A> plan) {
-        // All ones is NaN, so a plan that leaves out an output fails.
-        stream.fill(setup.output().address(), setup.rows() * rowBytes(), -1);
-        plan.enqueue(stream, setup.operands().getFirst(), setup.shape());
-        int rows = Math.min(SAMPLED_ROWS, setup.rows());
-        float[] values = new float[rows * setup.width()];
-        for (int i = 0; i < rows; i++) {
-            long index = (long) i * (setup.rows() - 1) / Math.max(1, rows - 1);
-            stream.download(row, setup.output().address() + index * rowBytes(), rowBytes());
-            stream.synchronize();
-            for (int column = 0; column < setup.width(); column++) {
-                values[i * setup.width() + column] = setup.format() == RowFormat.BF16
-                        ? Float.intBitsToFloat(row.getAtIndex(JAVA_SHORT, column) << 16)
-                        : row.getAtIndex(JAVA_FLOAT, column);
+        FloatBuffer values = FloatBuffer.allocate(setup.shapes().size() * SAMPLED_ROWS * setup.width());
+        for (StepShape shape : setup.shapes()) {
+            // All ones is NaN, so a plan that leaves out an output fails.
+            stream.fill(setup.output().address(), shape.tokens() * rowBytes(), -1);
+            plan.enqueue(stream, setup.operands().getFirst(), shape);
+            int rows = Math.min(SAMPLED_ROWS, shape.tokens());
+            for (long i = 0; i < rows; i++) {
+                long index = i * (shape.tokens() - 1) / Math.max(1, rows - 1);
+                stream.download(row, setup.output().address() + index * rowBytes(), rowBytes());
+                stream.synchronize();
+                for (int column = 0; column < setup.width(); column++) {
+                    values.put(
+                            setup.format() == RowFormat.BF16
+                                    ? Float.intBitsToFloat(row.getAtIndex(JAVA_SHORT, column) << 16)
+                                    : row.getAtIndex(JAVA_FLOAT, column));
+                }
             }
         }
-        return values;
+        return values.array();
     }
 
     private long rowBytes() {

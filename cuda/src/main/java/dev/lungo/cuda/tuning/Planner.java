@@ -12,6 +12,7 @@ import dev.lungo.runtime.plans.Candidate;
 import dev.lungo.runtime.plans.HeldPlan;
 import dev.lungo.runtime.plans.PlanCache;
 import dev.lungo.runtime.plans.PlanContext;
+import dev.lungo.runtime.plans.PlanException;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.Plans;
 import dev.lungo.runtime.plans.Problem;
@@ -69,7 +70,7 @@ public final class Planner {
             return problem.candidates();
         }
 
-        /** Uses this candidate from now on, as when another rank has chosen it. */
+        /** Uses this candidate from now on, without timing or storing it. */
         public void adopt(String tag) {
             context.enter();
             revision++;
@@ -86,7 +87,15 @@ public final class Planner {
 
             @Override
             public void enqueue(GpuStream stream, StepShape shape) {
-                Problem<Plan<A>> problem = operation.problem(shape);
+                try {
+                    tryInTurn(operation.problem(shape), stream, shape);
+                } catch (PlanException e) {
+                    // When every plan fails, the cause is the GPU or the compiler, and says what to do.
+                    throw e.getCause() instanceof CudaException cause ? cause : e;
+                }
+            }
+
+            private void tryInTurn(Problem<Plan<A>> problem, GpuStream stream, StepShape shape) {
                 for (HeldPlan<Plan<A>> held = holder.getOrTune(problem); ; ) {
                     try {
                         last = held.plan();

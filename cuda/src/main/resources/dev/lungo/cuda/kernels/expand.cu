@@ -1,8 +1,8 @@
 // Writes some tiles of a matrix as rows of BF16, for cuBLASLt. A warp takes one chunk.
+// It does not release its successor early: the library might take these rows for constants, and read before it waits.
 #include "weights.cuh"
 
 KERNEL expand(const u8* weights, int firstTile, int chunks, uint4* output) {
-    releaseSuccessor();
     int chunk = blockIdx.y * WARPS + warp();
     Chunk packed;
     if (chunk < chunks) packed.load(weights, firstTile + blockIdx.x, chunk, chunks);
