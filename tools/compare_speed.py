@@ -1,96 +1,101 @@
-"""Times Lungo against llama.cpp on the same files, and fails if it is slower. Run nothing else meanwhile."""
+"""Measures the table in docs/performance.md, and fails if a row misses its target. Run nothing else meanwhile."""
 
 import argparse
-import json
 import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from gguf import GGUFReader
-
-from peer import LUNGO, ROOT, LlamaCpp, run, work_folder
-
-PEER_SETTINGS = [("-fa", "0"), ("-fa", "1")]
-
-
-@dataclass(frozen=True)
-class Work:
-    """One test, in the flags that `llama-bench` and `lungo bench` share."""
-
-    model: Path
-    prompt: int
-    generated: int
-    threads: int
-
-    def flags(self) -> list[str | int]:
-        return ["-p", self.prompt, "-n", self.generated, "-t", self.threads, "-r", 1]
-
-    def name(self) -> str:
-        return f"prefill {self.prompt}" if self.prompt else f"decode {self.generated}"
+from peer import LlamaCpp, work_folder
+from speed_table import machine, markdown, plot
+from speed_table.results import Setup, Table
+from speed_table.rows import ROWS, Row
+from speed_table.sitting import Sitting
 
 
-def lungo_rate(work: Work) -> float:
-    result = json.loads(run(LUNGO, "bench", work.model, *work.flags(), "--json"))
-    return float(result["prefill_tokens_per_second" if work.prompt else "decode_tokens_per_second"])
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Rows: {' '.join(row.name for row in ROWS)}")
+    add = parser.add_argument
+    add("--llama-cpp", type=Path, metavar="DIR", help="with llama-bench, llama-completion and llama-quantize built")
+    add("--ik-llama-cpp", type=Path, metavar="DIR", help="with llama-bench and llama-sweep-bench built")
+    add("--rows", default="", metavar="REGEX", help="only the rows whose names match")
+    add("--tuned", action="store_true", help="also measure what tuning adds")
+    add("--resume", action="store_true", help="keep the rows that the results already have")
+    add("--report", action="store_true", help="measure nothing: only print and plot the results")
+    add("--results", type=Path, metavar="FILE", help="JSON (default: beside the GGUF files, named after the CPU)")
+    add("--plot", type=Path, metavar="FILE", help="SVG (default: beside the results)")
+    add("--threads", type=int, default=2)
+    add("--rounds", type=int, default=5)
+    add("--rehearse", action="store_true", help="try the set-up with the 135M model and short work")
+    options = parser.parse_args()
+    if not options.report and not (options.llama_cpp and options.ik_llama_cpp):
+        parser.error("--llama-cpp and --ik-llama-cpp must name the peers' trees, built for this CPU in build/")
+    if min(options.threads, options.rounds) < 1:
+        parser.error("--threads and --rounds must be at least 1")
+    if options.plot and options.plot.suffix != ".svg":
+        parser.error("--plot must name an .svg file")
+    for path in (options.results, options.plot):
+        if path and not path.parent.is_dir():
+            parser.error(f"there is no folder {path.parent}")
+    try:
+        options.rows = [row for row in ROWS if re.search(options.rows, row.name)]
+    except re.error as problem:
+        parser.error(f"--rows is not a regular expression: {problem}")
+    if not options.rows:
+        parser.error("--rows matches no row; --help lists their names")
+    return options
 
 
-def peer_rate(peer: LlamaCpp, work: Work, settings: tuple[str, ...]) -> float:
-    output = run(peer.program("llama-bench"), "-m", work.model, *work.flags(), *settings, "-o", "json")
-    return float(json.loads(output)[0]["avg_ts"])
+def setup_here(options: argparse.Namespace) -> Setup:
+    return Setup(machine.doctor()["CPU"], machine.has_avx512_vnni(), options.threads, options.rehearse)
 
 
-def read_bandwidth(threads: int) -> float:
-    program = work_folder() / "read_bandwidth"
-    run("cc", "-O2", "-march=native", "-pthread", ROOT / "tools/read_bandwidth.c", "-o", program)
-    return float(run(program, threads))
+def default_results(setup: Setup) -> Path:
+    cpu = "-".join(re.findall(r"\w+", setup.cpu))
+    return work_folder() / f"{'rehearsal' if setup.rehearsal else 'speed'}-{cpu}-t{setup.threads}.json"
 
 
-def compare(peer: LlamaCpp, work: Work, rounds: int) -> float:
-    """Prints one row of the table, and gives its median ratio. The programs take turns, since machines drift."""
-    settings = max(PEER_SETTINGS, key=lambda tried: peer_rate(peer, work, tried))
-    # The models' heads are tied, so a decode step reads every tensor once.
-    step_bytes = sum(int(tensor.n_bytes) for tensor in GGUFReader(work.model).tensors)
-    ours, theirs, shares = [], [], []
-    for _ in range(rounds):
-        ours.append(lungo_rate(work))
-        theirs.append(peer_rate(peer, work, settings))
-        if work.generated:
-            shares.append(ours[-1] * step_bytes / read_bandwidth(work.threads))
-    ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
-    cells = [
-        work.model.stem.replace("-", " "),
-        work.name(),
-        f"{median(ours):.1f}",
-        f"{median(theirs):.1f} (`{' '.join(settings)}`)",
-        f"**{median(ratios):.2f}** ({min(ratios):.2f} to {max(ratios):.2f})",
-        f"{median(shares):.0%}" if shares else "",
-    ]
-    print("| " + " | ".join(cells) + " |", flush=True)
-    return median(ratios)
+def measure(sitting: Sitting, rows: list[Row], path: Path, resume: bool) -> list[Row]:
+    """Gives the rows whose programs failed. They do not stop the others, which may have hours to run."""
+    table = Table.read(path) if path.exists() else Table(sitting.setup)
+    if table.setup != sitting.setup:
+        sys.exit(f"{path} is for {table.setup}, but this is {sitting.setup}. Name another file with --results.")
+    for row in rows:
+        sitting.prepare(row)
+    broken = []
+    for row in rows:
+        print(f"== {row.name}", file=sys.stderr)
+        if not resume:
+            table.results.pop(row.name, None)
+        earlier = table.results.get(row.name)
+        try:
+            if earlier is None:
+                table.results[row.name] = sitting.measure(row)
+            elif sitting.tuned and row.tunable and not earlier.tuned:
+                table.results[row.name] = sitting.add_tuning(row, earlier)
+            print(markdown.line(markdown.cells(row, table.results[row.name], table.setup)), file=sys.stderr)
+        except SystemExit as failure:
+            print(failure, file=sys.stderr)
+            broken.append(row)
+        table.write(path)
+    return broken
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--llama-cpp", type=Path, required=True, help="a llama.cpp tree, built for this CPU")
-    parser.add_argument("--sizes", nargs="+", default=["360M", "1.7B"], help="of SmolLM2")
-    parser.add_argument("--types", nargs="+", default=["Q8_0"])
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
-    peer = LlamaCpp(options.llama_cpp)
-    models = [peer.gguf(size, kind) for size in options.sizes for kind in options.types]
-    print(*re.findall(r"^(?:CPU|Extensions|Kernels|Java)\b.*", run(LUNGO, "doctor"), re.MULTILINE), sep="\n")
-    print(f"Read bandwidth on {options.threads} threads: {read_bandwidth(options.threads) / 1e9:.1f} GB/s\n")
-    print("| SmolLM2 | Work | Lungo, tokens/s | llama.cpp, tokens/s | Ratio (range) | Share of read bandwidth |")
-    print("|---|---|---|---|---|---|")
-    ratios = [
-        compare(peer, Work(model, prompt, generated, options.threads), options.rounds)
-        for model in models
-        for prompt, generated in ((512, 0), (0, 128))
-    ]
-    return 0 if min(ratios) >= 1 else 1
+    options = parse_options()
+    path = options.results or default_results(setup_here(options))
+    broken = []
+    if not options.report:
+        llama_cpp, ik = LlamaCpp(options.llama_cpp.resolve()), LlamaCpp(options.ik_llama_cpp.resolve())
+        sitting = Sitting(setup_here(options), llama_cpp, ik, options.rounds, options.tuned)
+        broken = measure(sitting, options.rows, path, options.resume)
+    table = Table.read(path)
+    if table.results:
+        print(markdown.render(table))
+    plot.draw(table, options.plot or path.with_suffix(".svg"))
+    print(f"The results are in {path}.", file=sys.stderr)
+    if failed := [row.name for row in options.rows if row in broken or not table.holds(row)]:
+        print(f"Missed or not measured: {', '.join(failed)}.", file=sys.stderr)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -16,13 +16,21 @@ def smollm2(size: str) -> str:
     return f"HuggingFaceTB/SmolLM2-{size}-Instruct"
 
 
-def run(*command: str | Path | int) -> str:
-    """Standard output, or an exit that shows why the command failed."""
+def execute(
+    *command: str | Path | int, environment: dict[str, str] | None = None, folder: str | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Both outputs, or an exit that shows why the command failed."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(
+        words, capture_output=True, text=True, errors="replace", check=False, env=environment, cwd=folder
+    )
     if done.returncode != 0:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr[-2000:]}")
-    return done.stdout
+    return done
+
+
+def run(*command: str | Path | int) -> str:
+    return execute(*command).stdout
 
 
 def work_folder() -> Path:
@@ -33,14 +41,14 @@ def work_folder() -> Path:
 
 @dataclass(frozen=True)
 class LlamaCpp:
-    """A source tree with its programs built in build/bin."""
+    """A source tree of llama.cpp or of its fork ik_llama.cpp, with its programs built in build/bin."""
 
     tree: Path
 
     def program(self, name: str) -> Path:
         path = self.tree / "build/bin" / name
         if not path.exists():
-            sys.exit(f"{path} is missing. Build llama.cpp for this CPU, with the target {name}.")
+            sys.exit(f"{path} is missing. Build that tree for this CPU, with the target {name}.")
         return path
 
     def gguf(self, size: str, kind: str) -> Path:
