@@ -19,16 +19,16 @@ typedef long vector __attribute__((vector_size(32)));
 #endif
 #define PER_LINE (long)(64 / sizeof(vector))
 
-static vector *memory;
+static vector* memory;
 static long threads, ahead;
 static volatile long sink;
 
-static void *read_share(void *index) {
+static void* read_share(void* index) {
     long count = BYTES / 64 / threads * PER_LINE, distance = ahead;
-    const vector *from = memory + (long)index * count;
+    const vector* from = memory + (long)index * count;
     vector sum = {0};
     for (long i = 0; i < count; i += PER_LINE) {
-        __builtin_prefetch((const char *)(from + i) + distance);
+        __builtin_prefetch((const char*)(from + i) + distance);
         sum ^= PER_LINE == 1 ? from[i] : from[i] ^ from[i + 1];
     }
     for (unsigned i = 0; i < sizeof(vector) / sizeof(long); i++) sink ^= sum[i];
@@ -41,7 +41,7 @@ static double seconds(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
-int main(int count, char **arguments) {
+int main(int count, char** arguments) {
     threads = count == 2 ? atol(arguments[1]) : 0;
     memory = aligned_alloc(2 << 20, BYTES);
     if (threads < 1 || threads > MAX_THREADS || !memory) {
@@ -55,7 +55,7 @@ int main(int count, char **arguments) {
         ahead = 512 << attempt % 5;
         pthread_t workers[MAX_THREADS];
         double start = seconds();
-        for (long t = 0; t < threads; t++) pthread_create(&workers[t], NULL, read_share, (void *)t);
+        for (long t = 0; t < threads; t++) pthread_create(&workers[t], NULL, read_share, (void*)t);
         for (long t = 0; t < threads; t++) pthread_join(workers[t], NULL);
         double rate = BYTES / (seconds() - start);
         if (rate > best) best = rate;

@@ -129,21 +129,9 @@ int cublasLtMatmul(void* handle, void* operation, const float* alpha, const void
         Problem problem(operation, layoutA, layoutB, layoutC, layoutD);
         Algorithm algorithm = sealed(given);
         const float* bias = problem.operation.epilogue == EPILOGUE_BIAS ? problem.operation.bias : nullptr;
-        Product product{problem.a.type == R_16BF,
-                        problem.d.rows,
-                        problem.d.columns,
-                        problem.a.rows,
-                        a,
-                        b,
-                        c,
-                        bias,
-                        d,
-                        problem.a.stride,
-                        problem.b.stride,
-                        problem.c.stride,
-                        problem.d.stride,
-                        *alpha,
-                        *beta};
+        Product product{
+            problem.a.type == R_16BF, problem.d.rows,   problem.d.columns, problem.a.rows,   a,      b,    c, bias, d,
+            problem.a.stride,         problem.b.stride, problem.c.stride,  problem.d.stride, *alpha, *beta};
         currentDevice();
         requireOperands(problem, product, workspace, workspaceBytes);
         if (workspaceBytes < problem.workspaceBytes(algorithm)) {

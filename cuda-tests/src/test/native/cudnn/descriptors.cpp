@@ -68,19 +68,27 @@ constexpr Rule RULES[] = {
 
 int64_t element(const void* values, int type, int64_t i) {
     switch (type) {
-        case TYPE_BOOLEAN: case TYPE_CHAR: return static_cast<const uint8_t*>(values)[i];
-        case TYPE_HANDLE: case TYPE_INT64: case TYPE_VOID_PTR: case TYPE_DESCRIPTOR: return static_cast<const int64_t*>(values)[i];
+        case TYPE_BOOLEAN:
+        case TYPE_CHAR: return static_cast<const uint8_t*>(values)[i];
+        case TYPE_HANDLE:
+        case TYPE_INT64:
+        case TYPE_VOID_PTR:
+        case TYPE_DESCRIPTOR: return static_cast<const int64_t*>(values)[i];
         default: return static_cast<const int32_t*>(values)[i];
     }
 }
 
 void setAttribute(Descriptor& descriptor, int name, int type, int64_t count, const void* values) {
-    auto rule = std::find_if(std::begin(RULES), std::end(RULES), [&](Rule each) { return each.owner == descriptor.kind && each.name == name; });
+    auto rule = std::find_if(std::begin(RULES), std::end(RULES),
+                             [&](Rule each) { return each.owner == descriptor.kind && each.name == name; });
     if (descriptor.finalized) refuse(BAD_PARAM, "the descriptor is finalized already");
-    if (rule == std::end(RULES)) refuse(BAD_PARAM, "a descriptor of kind %d has no attribute %d", descriptor.kind, name);
+    if (rule == std::end(RULES))
+        refuse(BAD_PARAM, "a descriptor of kind %d has no attribute %d", descriptor.kind, name);
     if (rule->type != type) refuse(BAD_PARAM, "the attribute has type %d, not %d", rule->type, type);
-    bool isList = name == DIMENSIONS || name == STRIDES || name == GRAPH_OPS || name == PLAN_JSON || name == PACK_IDS || name == PACK_POINTERS;
-    if (count < 1 || (count > 1 && !isList) || values == nullptr) refuse(BAD_PARAM, "the attribute cannot have %ld values", count);
+    bool isList = name == DIMENSIONS || name == STRIDES || name == GRAPH_OPS || name == PLAN_JSON || name == PACK_IDS ||
+                  name == PACK_POINTERS;
+    if (count < 1 || (count > 1 && !isList) || values == nullptr)
+        refuse(BAD_PARAM, "the attribute cannot have %ld values", count);
 
     Numbers numbers;
     std::vector<std::shared_ptr<Descriptor>> others;
@@ -90,7 +98,8 @@ void setAttribute(Descriptor& descriptor, int name, int type, int64_t count, con
         if (type == TYPE_HANDLE) libraries[handle];
         if (type != TYPE_DESCRIPTOR) continue;
         int kind = descriptors[handle]->kind;
-        bool isOperation = kind == OPERATION_POINTWISE || kind == OPERATION_MATMUL || kind == OPERATION_REDUCTION || kind == OPERATION_PAGED_CACHE_LOAD;
+        bool isOperation = kind == OPERATION_POINTWISE || kind == OPERATION_MATMUL || kind == OPERATION_REDUCTION ||
+                           kind == OPERATION_PAGED_CACHE_LOAD;
         finished(handle, Kind(rule->kind == ANY_OPERATION && isOperation ? kind : rule->kind));
         others.push_back(descriptors[handle]);
     }
@@ -101,7 +110,8 @@ void setAttribute(Descriptor& descriptor, int name, int type, int64_t count, con
 void checkTensor(const Descriptor& tensor) {
     for (Attribute axes : {DIMENSIONS, STRIDES}) {
         const Numbers& numbers = tensor.numbers.at(axes);
-        if (numbers.size() != 4 || *std::min_element(numbers.begin(), numbers.end()) < 1) refuse(BAD_PARAM, "a tensor needs four positive sizes and strides");
+        if (numbers.size() != 4 || *std::min_element(numbers.begin(), numbers.end()) < 1)
+            refuse(BAD_PARAM, "a tensor needs four positive sizes and strides");
     }
     if (tensor.number(IS_VIRTUAL) && tensor.number(IS_BY_VALUE)) refuse(BAD_PARAM, "a virtual tensor has no value");
 }
@@ -109,7 +119,8 @@ void checkTensor(const Descriptor& tensor) {
 void finalizePlan(Descriptor& plan) {
     currentDevice();
     forbidDuringCapture("making a plan");
-    if (plan.has(PLAN_JSON) == plan.has(PLAN_ENGINE_CONFIG)) refuse(BAD_PARAM, "a plan needs either an engine or a serialised plan");
+    if (plan.has(PLAN_JSON) == plan.has(PLAN_ENGINE_CONFIG))
+        refuse(BAD_PARAM, "a plan needs either an engine or a serialised plan");
     if (plan.has(PLAN_ENGINE_CONFIG)) {
         plan.attention = plan.other(PLAN_ENGINE_CONFIG).attention;
         return;
@@ -117,19 +128,23 @@ void finalizePlan(Descriptor& plan) {
     const Numbers& bytes = plan.numbers.at(PLAN_JSON);
     if (bytes.size() != sizeof(Attention)) refuse(BAD_PARAM, "not a serialised plan");
     std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t*>(&plan.attention));
-    if (plan.attention.version != version()) refuse(SERIALIZATION_VERSION_MISMATCH, "another version serialised the plan");
+    if (plan.attention.version != version())
+        refuse(SERIALIZATION_VERSION_MISMATCH, "another version serialised the plan");
 }
 
 void finalize(Descriptor& descriptor) {
     if (descriptor.finalized) refuse(BAD_PARAM, "the descriptor is finalized already");
     for (Rule rule : RULES) {
-        if (rule.owner == descriptor.kind && rule.required && !descriptor.has(rule.name)) refuse(BAD_PARAM, "attribute %d is not set", rule.name);
+        if (rule.owner == descriptor.kind && rule.required && !descriptor.has(rule.name))
+            refuse(BAD_PARAM, "attribute %d is not set", rule.name);
     }
     if (descriptor.kind == TENSOR) checkTensor(descriptor);
     if (descriptor.kind == EXECUTION_PLAN) finalizePlan(descriptor);
     if (descriptor.kind == ENGINECFG) refuse(NOT_SUPPORTED, "only the stand-in's heuristic fills a configuration");
-    if (descriptor.kind == ENGINEHEUR && descriptor.number(HEUR_MODE) != HEUR_MODE_A) refuse(NOT_SUPPORTED, "the stand-in knows only mode A");
-    if (descriptor.kind == VARIANT_PACK && descriptor.numbers[PACK_IDS].size() != descriptor.numbers[PACK_POINTERS].size()) {
+    if (descriptor.kind == ENGINEHEUR && descriptor.number(HEUR_MODE) != HEUR_MODE_A)
+        refuse(NOT_SUPPORTED, "the stand-in knows only mode A");
+    if (descriptor.kind == VARIANT_PACK &&
+        descriptor.numbers[PACK_IDS].size() != descriptor.numbers[PACK_POINTERS].size()) {
         refuse(BAD_PARAM, "each id needs one pointer");
     }
     descriptor.finalized = true;
@@ -152,7 +167,8 @@ int64_t suggest(const Descriptor& heuristic, int64_t room, void** configurations
 
 // Gives the count.
 int64_t getAttribute(void* handle, int name, int type, int64_t room, void* values) {
-    if (name == HEUR_RESULTS && type == TYPE_DESCRIPTOR) return suggest(finished(handle, ENGINEHEUR), room, static_cast<void**>(values));
+    if (name == HEUR_RESULTS && type == TYPE_DESCRIPTOR)
+        return suggest(finished(handle, ENGINEHEUR), room, static_cast<void**>(values));
     const Attention& attention = finished(handle, EXECUTION_PLAN).attention;
     if (name == PLAN_WORKSPACE_SIZE && type == TYPE_INT64 && room == 1) {
         *static_cast<int64_t*>(values) = workspaceBytes(attention);
@@ -169,7 +185,8 @@ int64_t getAttribute(void* handle, int name, int type, int64_t room, void* value
 
 Descriptor& finished(void* handle, Kind kind) {
     Descriptor& descriptor = *descriptors[handle];
-    if (descriptor.kind != kind) refuse(BAD_PARAM, "a descriptor of kind %d is given for one of kind %d", descriptor.kind, kind);
+    if (descriptor.kind != kind)
+        refuse(BAD_PARAM, "a descriptor of kind %d is given for one of kind %d", descriptor.kind, kind);
     if (!descriptor.finalized) refuse(BAD_PARAM, "a descriptor of kind %d is used before it is finalized", kind);
     return descriptor;
 }
@@ -178,7 +195,8 @@ extern "C" {
 
 int cudnnBackendCreateDescriptor(int kind, void** handle) {
     return libraryCall(__func__, [&] {
-        bool known = kind == ENGINECFG || std::any_of(std::begin(RULES), std::end(RULES), [&](Rule rule) { return rule.owner == kind; });
+        bool known = kind == ENGINECFG ||
+                     std::any_of(std::begin(RULES), std::end(RULES), [&](Rule rule) { return rule.owner == kind; });
         if (!known) refuse(NOT_SUPPORTED, "the stand-in has no descriptor of kind %d", kind);
         *handle = descriptors.add(Descriptor{kind});
     });

@@ -27,7 +27,8 @@ struct Bound {
         int64_t index[] = {first, second, third}, offset = 0;
         for (int axis = 0; axis < 3; axis++) {
             if (index[axis] < 0 || index[axis] >= operand.sizes[axis]) {
-                refuse(Status::ILLEGAL_ADDRESS, "index %ld is outside axis %d of cuDNN's tensor %ld", index[axis], axis, operand.id);
+                refuse(Status::ILLEGAL_ADDRESS, "index %ld is outside axis %d of cuDNN's tensor %ld", index[axis], axis,
+                       operand.id);
             }
             offset += index[axis] * operand.strides[axis];
         }
@@ -46,7 +47,8 @@ public:
     Bound<T> bind(const Operand& operand) {
         size_t i = std::find(ids.begin(), ids.end(), operand.id) - ids.begin();
         if (i == ids.size() || pointers[i] == 0) refuse(BAD_PARAM, "tensor %ld has no pointer", operand.id);
-        if (pointers[i] % operand.alignment != 0) refuse(BAD_PARAM, "tensor %ld is not aligned as it promises", operand.id);
+        if (pointers[i] % operand.alignment != 0)
+            refuse(BAD_PARAM, "tensor %ld is not aligned as it promises", operand.id);
         used.insert(operand.id);
         return {operand, reinterpret_cast<T*>(pointers[i])};
     }
@@ -69,12 +71,19 @@ struct Execution {
     void* workspace;
 
     Execution(const Attention& plan, Pack& pack, void* workspace)
-        : plan(plan), queries(pack.bind<uint16_t>(plan.queries)), keys(pack.bind<uint16_t>(plan.keys)),
-          values(pack.bind<uint16_t>(plan.values)), output(pack.bind<uint16_t>(plan.output)),
-          keyPages(pack.bind<int>(plan.keyPages)), valuePages(pack.bind<int>(plan.valuePages)),
-          queryCount(pack.bind<int>(plan.queryCount)), keyCount(pack.bind<int>(plan.keyCount)),
-          scale(*pack.bind<float>(plan.scale).start), paddingScore(*pack.bind<float>(plan.paddingScore).start),
-          futureScore(*pack.bind<float>(plan.futureScore).start), workspace(workspace) {}
+        : plan(plan),
+          queries(pack.bind<uint16_t>(plan.queries)),
+          keys(pack.bind<uint16_t>(plan.keys)),
+          values(pack.bind<uint16_t>(plan.values)),
+          output(pack.bind<uint16_t>(plan.output)),
+          keyPages(pack.bind<int>(plan.keyPages)),
+          valuePages(pack.bind<int>(plan.valuePages)),
+          queryCount(pack.bind<int>(plan.queryCount)),
+          keyCount(pack.bind<int>(plan.keyCount)),
+          scale(*pack.bind<float>(plan.scale).start),
+          paddingScore(*pack.bind<float>(plan.paddingScore).start),
+          futureScore(*pack.bind<float>(plan.futureScore).start),
+          workspace(workspace) {}
 
     int64_t headSize() const { return plan.queries.sizes[3]; }
 
@@ -83,12 +92,14 @@ struct Execution {
         int64_t page = cache.operand.sizes[2];
         for (int64_t key = 0; key < count; key++) {
             const uint16_t* row = cache.at(*table.at(0, 0, key / page), head, key % page);
-            std::transform(row, row + headSize(), &rows[key * headSize()], [](uint16_t half) { return _cvtsh_ss(half); });
+            std::transform(row, row + headSize(), &rows[key * headSize()],
+                           [](uint16_t half) { return _cvtsh_ss(half); });
         }
         return rows;
     }
 
-    void attend(int64_t head, int64_t row, int64_t length, int64_t position, const std::vector<float>& k, const std::vector<float>& v) const {
+    void attend(int64_t head, int64_t row, int64_t length, int64_t position, const std::vector<float>& k,
+                const std::vector<float>& v) const {
         int64_t size = headSize();
         const uint16_t* query = queries.at(0, head, row);
         std::vector<float> scores(k.size() / size, paddingScore), mixed(size);
@@ -104,7 +115,8 @@ struct Execution {
             total += weight;
             for (int64_t i = 0; i < size; i++) mixed[i] += rounded * v[key * size + i];
         }
-        std::transform(mixed.begin(), mixed.end(), output.at(0, head, row), [&](float sum) { return toHalf(sum / total); });
+        std::transform(mixed.begin(), mixed.end(), output.at(0, head, row),
+                       [&](float sum) { return toHalf(sum / total); });
     }
 
     void operator()() const {
@@ -112,16 +124,20 @@ struct Execution {
         requireDeviceRange(workspace, workspaceBytes(plan), "cuDNN's workspace");
         memset(workspace, 0xff, workspaceBytes(plan));
         int64_t rows = *queryCount.at(), length = *keyCount.at(), group = plan.queries.sizes[1] / plan.keys.sizes[1];
-        if (rows < 1 || length < rows) refuse(Status::ILLEGAL_ADDRESS, "cuDNN is given %ld queries and %ld keys", rows, length);
+        if (rows < 1 || length < rows)
+            refuse(Status::ILLEGAL_ADDRESS, "cuDNN is given %ld queries and %ld keys", rows, length);
         // Half the keys, so that it is the fastest as well.
         if (plan.rank == 1 && setting("cudnnWrongEngine", 0)) length = (length + 1) / 2;
         int64_t capacity = plan.keyPages.sizes[2] * plan.keys.sizes[2];
-        int64_t read = plan.rank == 1 && plan.causal ? std::max(length, std::min(capacity, (length + TILE - 1) / TILE * TILE)) : length;
+        int64_t read = plan.rank == 1 && plan.causal
+                           ? std::max(length, std::min(capacity, (length + TILE - 1) / TILE * TILE))
+                           : length;
         for (int64_t kvHead = 0; kvHead < plan.keys.sizes[1]; kvHead++) {
             std::vector<float> k = gather(keys, keyPages, kvHead, read), v = gather(values, valuePages, kvHead, read);
             for (int64_t head = kvHead * group; head < (kvHead + 1) * group; head++) {
                 for (int64_t row = 0; row < rows; row++) attend(head, row, length, length - rows + row, k, v);
-                for (int64_t row = rows; row < plan.output.sizes[2]; row++) std::fill_n(output.at(0, head, row), headSize(), 0);
+                for (int64_t row = rows; row < plan.output.sizes[2]; row++)
+                    std::fill_n(output.at(0, head, row), headSize(), 0);
             }
         }
     }

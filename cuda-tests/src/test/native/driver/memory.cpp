@@ -17,12 +17,12 @@ void enqueueChecked(void* stream, const Work& check, const Work& work) {
 
 void enqueueCopy(void* stream, void* to, const void* from, size_t bytes, bool upload) {
     enqueueChecked(
-            stream,
-            [=] {
-                requireDeviceRange(upload ? to : from, bytes, upload ? "the destination" : "the source");
-                requirePinnedRange(upload ? from : to, bytes, upload ? "the source" : "the destination");
-            },
-            [=] { memcpy(to, from, bytes); });
+        stream,
+        [=] {
+            requireDeviceRange(upload ? to : from, bytes, upload ? "the destination" : "the source");
+            requirePinnedRange(upload ? from : to, bytes, upload ? "the source" : "the destination");
+        },
+        [=] { memcpy(to, from, bytes); });
 }
 
 int freeMemory(const char* function, void* start, bool pinned) {
@@ -81,8 +81,8 @@ int cuMemsetD32Async(void* start, uint32_t word, size_t count, void* stream) {
         if (uintptr_t(start) % 4 != 0 || count > SIZE_MAX / 4)
             refuse(Status::INVALID_VALUE, "not a range of aligned words");
         enqueueChecked(
-                stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); },
-                [=] { fill(start, word, count); });
+            stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); },
+            [=] { fill(start, word, count); });
     });
 }
 }

@@ -17,7 +17,7 @@ void Stream::drain() {
     } catch (const Refusal& refusal) {
         // Anything else is about memory that was freed while the work waited.
         bool ofKernel =
-                refusal.status == int(Status::MISALIGNED_ADDRESS) || refusal.status == int(Status::LAUNCH_FAILED);
+            refusal.status == int(Status::MISALIGNED_ADDRESS) || refusal.status == int(Status::LAUNCH_FAILED);
         recordFault({ofKernel ? refusal.status : int(Status::ILLEGAL_ADDRESS), true, refusal.reason});
         requireNoFault();
     }

@@ -37,7 +37,7 @@ bool isPattern(const char* from, const char* to) {
 
 Region::Region(size_t bytes, size_t alignment) : bytes(bytes), pagesBytes(roundUp(bytes, PAGE_BYTES)) {
     void* all =
-            mmap(nullptr, pagesBytes + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(nullptr, pagesBytes + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all == MAP_FAILED) refuse(Status::OUT_OF_MEMORY, "the stand-in cannot reserve addresses: %m");
     pages = static_cast<char*>(all) + GUARD_BYTES;
     start = pages + pagesBytes - roundUp(bytes, alignment);

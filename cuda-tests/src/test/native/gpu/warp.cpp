@@ -26,8 +26,8 @@ void completeMatrices(Thread* warp, bool transposed) {
         for (int lane = 0; lane < WARP; lane++) {
             int group = lane / 4, pair = lane % 4 * 2;
             static_cast<uint32_t*>(warp[lane].result)[matrix] =
-                    transposed ? row(pair)[group] | uint32_t(row(pair + 1)[group]) << 16
-                               : row(group)[pair] | uint32_t(row(group)[pair + 1]) << 16;
+                transposed ? row(pair)[group] | uint32_t(row(pair + 1)[group]) << 16
+                           : row(group)[pair] | uint32_t(row(group)[pair + 1]) << 16;
         }
     }
 }

@@ -34,11 +34,11 @@ struct Entry<kernel> {
 
 static_assert(THREADS > 0 && THREADS % 32 == 0 && THREADS <= 1024, "a block is 1 to 32 whole warps");
 
-extern "C" [[gnu::visibility("default")]] const standin::KernelImage standInKernel = {
-        STAND_IN_NAME,
-        THREADS,
-        __CUDA_ARCH__ / 10,
-        standin::Entry<&STAND_IN_ENTRY>::LETTERS,
-        standin::Entry<&STAND_IN_ENTRY>::invoke,
-        __bss_start,
-        _end};
+extern "C"
+    [[gnu::visibility("default")]] const standin::KernelImage standInKernel = {STAND_IN_NAME,
+                                                                               THREADS,
+                                                                               __CUDA_ARCH__ / 10,
+                                                                               standin::Entry<&STAND_IN_ENTRY>::LETTERS,
+                                                                               standin::Entry<&STAND_IN_ENTRY>::invoke,
+                                                                               __bss_start,
+                                                                               _end};

@@ -110,7 +110,7 @@ bool compile(Program& program, const std::vector<string>& macroOptions) {
         if (name != "intrinsics.cuh") scratch.write(name, "#line 1 \"" + name + "\"\n" + text);
     }
     scratch.write("unit.cpp", "#include <builtins.h>\n#include \"" + program.name + "\"\n#define STAND_IN_ENTRY " +
-                                      entry + "\n#define STAND_IN_NAME \"" + entry + "\"\n#include <entry.h>\n");
+                                  entry + "\n#define STAND_IN_NAME \"" + entry + "\"\n#include <entry.h>\n");
     if (!scratch.usable) {
         program.log = "The stand-in cannot write below " + home + "/cache.";
         return false;

@@ -1,10 +1,29 @@
-// Makes the mistake that CASE names, for the stand-in to notice. It has two warps, and 256 bytes of dynamic shared memory.
+// Makes the mistake that CASE names, for the stand-in to notice. It has two warps, and 256 bytes of dynamic shared
+// memory.
 #include "intrinsics.cuh"
 
 enum Case {
-    READ, WRITE, VECTOR_READ, VECTOR_WRITE, STREAMED, DYNAMIC_SHARED, STATIC_SHARED, SHIFT, DIVIDE, RECURSE, COPY_FROM,
-    COPY_TO, MATRIX_ROW, SHUFFLE_AFTER_RETURN, SHUFFLE_OR_BARRIER, TWO_MMAS, TWO_BARRIERS, NO_AWAIT, FRESH_SHARED,
-    EARLY_READ, RACE
+    READ,
+    WRITE,
+    VECTOR_READ,
+    VECTOR_WRITE,
+    STREAMED,
+    DYNAMIC_SHARED,
+    STATIC_SHARED,
+    SHIFT,
+    DIVIDE,
+    RECURSE,
+    COPY_FROM,
+    COPY_TO,
+    MATRIX_ROW,
+    SHUFFLE_AFTER_RETURN,
+    SHUFFLE_OR_BARRIER,
+    TWO_MMAS,
+    TWO_BARRIERS,
+    NO_AWAIT,
+    FRESH_SHARED,
+    EARLY_READ,
+    RACE
 };
 
 __device__ int recurse(volatile int* depth) {

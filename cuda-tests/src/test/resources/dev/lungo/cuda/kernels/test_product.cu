@@ -1,7 +1,8 @@
 // One warp multiplies 16 rows of BF16 weights by 8 tokens, with k ascending. Rows have `pairs` words.
 #include "intrinsics.cuh"
 
-extern "C" __global__ void __launch_bounds__(THREADS) test_product(const u32* weights, const u32* inputs, int pairs, float* outputs) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+    test_product(const u32* weights, const u32* inputs, int pairs, float* outputs) {
     awaitInputs();
     const int group = threadIdx.x / 4, member = threadIdx.x % 4;
     const u32 *upper = weights + group * pairs, *lower = upper + 8 * pairs, *token = inputs + group * pairs;

@@ -14,5 +14,6 @@ KERNEL attend_merge(const Partial* partials, int shares, Output* output, int out
     float weight = fastExp2(own.x - baseOf(maxOverLanes(own.x)));
     float total = sumOverLanes(weight * own.y), sum = 0;
     UNROLL for (int s = 0; s < 32; s++) sum = fmaf(__shfl_sync(ALL_LANES, weight, s), mixed[s], sum);
-    if (threadIdx.x < HEAD_SIZE) store(output + (i64)blockIdx.x * outputStride + blockIdx.y * HEAD_SIZE + i, sum / total);
+    if (threadIdx.x < HEAD_SIZE)
+        store(output + (i64)blockIdx.x * outputStride + blockIdx.y * HEAD_SIZE + i, sum / total);
 }

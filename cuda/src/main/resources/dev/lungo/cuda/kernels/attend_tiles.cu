@@ -1,6 +1,6 @@
 // Attention with matrix instructions, for prompts and decoding alike. The query heads that share a KV head are rows of
-// one matrix, token by token. A block takes BLOCK_ROWS of a sequence's rows and meets the keys in tiles of KEYS absolute
-// positions. A tile that a row cannot see leaves it unchanged, so its bits do not depend on the other rows.
+// one matrix, token by token. A block takes BLOCK_ROWS of a sequence's rows and meets the keys in tiles of KEYS
+// absolute positions. A tile that a row cannot see leaves it unchanged, so its bits do not depend on the other rows.
 // With more than one block along y they share out the keys, and attend_merge joins their partial results.
 #include "attention.cuh"
 
@@ -73,9 +73,7 @@ struct Softmax {
     // Over this lane's keys only.
     float total[ROW_TILES][2] = {};
 
-    INLINE Softmax() {
-        UNROLL for (int r = 0; r < ROW_TILES; r++) highest[r][0] = highest[r][1] = minusInfinity();
-    }
+    INLINE Softmax() { UNROLL for (int r = 0; r < ROW_TILES; r++) highest[r][0] = highest[r][1] = minusInfinity(); }
 
     INLINE void score(const u8* queries, const u8* keys) {
         UNROLL for (int i = 0; i < ROW_TILES * KEYS / 2; i++) scores[i / (KEYS / 2)][i / 4 % (KEYS / 8)][i % 4] = 0;
@@ -164,8 +162,10 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
         int busyRows = ceilDiv(rows.count, WARP_ROWS) * WARP_ROWS;
         _Pragma("unroll 4") for (int i = threadIdx.x; i < busyRows * (HEAD_SIZE / 4); i += THREADS) {
             int row = i / (HEAD_SIZE / 4), column = i % (HEAD_SIZE / 4) * 4;
-            float4 q = *(const float4*)(queries + rows.stepRow(row) * queryStride + rows.head(row, kvHead) * HEAD_SIZE + column);
-            *(uint2*)(queryTile + row * ROW_BYTES + 2 * column) = make_uint2(toHalves(q.x * scale, q.y * scale), toHalves(q.z * scale, q.w * scale));
+            float4 q = *(const float4*)(queries + rows.stepRow(row) * queryStride + rows.head(row, kvHead) * HEAD_SIZE +
+                                        column);
+            *(uint2*)(queryTile + row * ROW_BYTES + 2 * column) =
+                make_uint2(toHalves(q.x * scale, q.y * scale), toHalves(q.z * scale, q.w * scale));
         }
     }
 
@@ -185,7 +185,8 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
 
         int start = tile * KEYS;
         if (start + KEYS - 1 > earliest || last - start >= window) {
-            UNROLL for (int i = 0; i < 2 * ROW_TILES; i++) softmax.mask(i / 2, i % 2, rows.position(ownRow + 8 * i) - start, window);
+            UNROLL for (int i = 0; i < 2 * ROW_TILES; i++)
+                softmax.mask(i / 2, i % 2, rows.position(ownRow + 8 * i) - start, window);
         }
         UNROLL for (int i = 0; i < 2 * ROW_TILES; i++) softmax.weigh(i / 2, i % 2);
         softmax.mix(valueTile);
@@ -196,15 +197,18 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
         float total = sumOverLanes<4>(softmax.total[r][h]);
         if (row >= rows.count) continue;
         if (gridDim.y == 1) {
-            Output* into = output + rows.stepRow(row) * outputStride + rows.head(row, kvHead) * HEAD_SIZE + 2 * laneColumn();
+            Output* into =
+                output + rows.stepRow(row) * outputStride + rows.head(row, kvHead) * HEAD_SIZE + 2 * laneColumn();
             float inverse = 1 / total;
             UNROLL for (int n = 0; n < HEAD_SIZE / 8; n++) {
                 store(into + 8 * n, softmax.mixed[r][n][2 * h] * inverse, softmax.mixed[r][n][2 * h + 1] * inverse);
             }
         } else {
-            Partial& partial = partials[(rows.stepRow(row) * kvHeads * group + rows.head(row, kvHead)) * gridDim.y + blockIdx.y];
+            Partial& partial =
+                partials[(rows.stepRow(row) * kvHeads * group + rows.head(row, kvHead)) * gridDim.y + blockIdx.y];
             UNROLL for (int n = 0; n < HEAD_SIZE / 8; n++) {
-                *(float2*)&partial.mixed[8 * n + 2 * laneColumn()] = make_float2(softmax.mixed[r][n][2 * h], softmax.mixed[r][n][2 * h + 1]);
+                *(float2*)&partial.mixed[8 * n + 2 * laneColumn()] =
+                    make_float2(softmax.mixed[r][n][2 * h], softmax.mixed[r][n][2 * h + 1]);
             }
             if (laneColumn() == 0) *(float2*)&partial.highest = make_float2(softmax.highest[r][h], total);
         }

@@ -3,8 +3,9 @@
 #include "cache.cuh"
 #include "output.cuh"
 
-#define ATTENTION_PARAMETERS \
-    const Sequence *sequences, int sequenceCount, const int *pageTables, const float *queries, int queryStride, u8 *keys, u8 *values, int kvHeads, int group, int window, float scale, Output *output, int outputStride
+#define ATTENTION_PARAMETERS                                                                                    \
+    const Sequence *sequences, int sequenceCount, const int *pageTables, const float *queries, int queryStride, \
+        u8 *keys, u8 *values, int kvHeads, int group, int window, float scale, Output *output, int outputStride
 
 // What one share of the keys gives a head: its unnormalised output, its highest score, and the sum of its weights.
 struct alignas(16) Partial {

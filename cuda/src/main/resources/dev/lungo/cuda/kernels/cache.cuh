@@ -14,7 +14,8 @@ constexpr int HEAD_PAGE_BYTES = PAGE * (HEAD_SIZE * ELEMENT_BYTES + (CACHE_TYPE 
 struct HeadPage {
     u8* start;
 
-    INLINE HeadPage(u8* cache, int page, int head, int heads) : start(cache + ((i64)page * heads + head) * HEAD_PAGE_BYTES) {}
+    INLINE HeadPage(u8* cache, int page, int head, int heads)
+        : start(cache + ((i64)page * heads + head) * HEAD_PAGE_BYTES) {}
 
     INLINE u8* element(int slot, int i) const { return start + (slot * HEAD_SIZE + i) * ELEMENT_BYTES; }
     INLINE u16* scale(int slot, int i) const { return (u16*)element(PAGE, 0) + slot * RUNS + i / 32; }

@@ -8,5 +8,6 @@ KERNEL cudnn_finish(const u16* halves, int width, Output* output, int outputStri
     int column = 4 * (blockIdx.y * THREADS + threadIdx.x);
     if (column >= width) return;
     uint2 four = *(const uint2*)(halves + row * width + column);
-    store(output + row * outputStride + column, make_float4(lowHalf(four.x), highHalf(four.x), lowHalf(four.y), highHalf(four.y)));
+    store(output + row * outputStride + column,
+          make_float4(lowHalf(four.x), highHalf(four.x), lowHalf(four.y), highHalf(four.y)));
 }

@@ -1,13 +1,14 @@
-// Lays out a step of one sequence for cuDNN. Along x, the first blocks each take a row of queries, the next a head of the
-// last page of keys or of values, and the last one the page table and the lengths. Blocks along y share the work out.
+// Lays out a step of one sequence for cuDNN. Along x, the first blocks each take a row of queries, the next a head of
+// the last page of keys or of values, and the last one the page table and the lengths. Blocks along y share the work
+// out.
 #include "cache.cuh"
 
 static_assert(CACHE_TYPE == F16, "cuDNN reads the pages where they lie");
 
 INLINE u32 zeroUnlessFinite(u32 half) { return (half & 0x7c00) == 0x7c00 ? 0 : half; }
 
-// cuDNN may multiply the slots after the last token by zero, and they hold whatever the page's last owner left. Only NaN
-// and infinity are replaced, so no number that anything could use is ever changed.
+// cuDNN may multiply the slots after the last token by zero, and they hold whatever the page's last owner left. Only
+// NaN and infinity are replaced, so no number that anything could use is ever changed.
 INLINE void cleanSlots(HeadPage page, int firstUnused, int thread, int threads) {
     u32* pairs = (u32*)page.element(0, 0);
     for (int i = firstUnused * HEAD_SIZE / 2 + thread; i < PAGE * HEAD_SIZE / 2; i += threads) {
@@ -30,10 +31,12 @@ KERNEL cudnn_prepare(const Sequence* sequences, const int* pageTables, const flo
     if (head < 0) {
         if (4 * thread >= width) return;
         float4 q = make_float4(0, 0, 0, 0);
-        if (row < sequence.rowCount) q = *(const float4*)(queries + (i64)(sequence.firstRow + row) * queryStride + 4 * thread);
+        if (row < sequence.rowCount)
+            q = *(const float4*)(queries + (i64)(sequence.firstRow + row) * queryStride + 4 * thread);
         *(uint2*)(halves + (i64)row * width + 4 * thread) = make_uint2(toHalves(q.x, q.y), toHalves(q.z, q.w));
     } else if (head < 2 * kvHeads) {
-        cleanSlots(HeadPage(head < kvHeads ? keys : values, pages[last / PAGE], head % kvHeads, kvHeads), last % PAGE + 1, thread, threads);
+        cleanSlots(HeadPage(head < kvHeads ? keys : values, pages[last / PAGE], head % kvHeads, kvHeads),
+                   last % PAGE + 1, thread, threads);
     } else {
         // A tile of keys spans several pages. Those beyond the length repeat the last, which is known to be clean.
         for (int i = thread; i < tableSize; i += threads) table[i] = pages[min(i, last / PAGE)];

@@ -4,8 +4,8 @@
 
 enum Formula { COPY, ADD, MULTIPLY, ACTIVATE, GATE, ROTATE };
 
-// `picked` is null, or names the input's row for each of the output's. An activation is x times the logistic function of
-// linear * x + cubic * x^3.
+// `picked` is null, or names the input's row for each of the output's. An activation is x times the logistic function
+// of linear * x + cubic * x^3.
 KERNEL elementwise(const float* first, int firstStride, const float* second, int secondStride, const int* picked,
                    int width, float linear, float cubic, int headSize, int rotated, int neighbours, Output* output,
                    int outputStride) {
@@ -21,7 +21,8 @@ KERNEL elementwise(const float* first, int firstStride, const float* second, int
     auto element = [&](float x, float y, int i) {
         if (i >= width) return 0.f;
         if (FORMULA == ROTATE) {
-            return Rotation{ys, rotated, neighbours}.apply([&](int j) { return xs[i - i % headSize + j]; }, i % headSize);
+            return Rotation{ys, rotated, neighbours}.apply([&](int j) { return xs[i - i % headSize + j]; },
+                                                           i % headSize);
         }
         if (FORMULA == ACTIVATE || FORMULA == GATE) x = x / (1 + expf(-x * fmaf(cubic * x, x, linear)));
         return FORMULA == ADD ? x + y : FORMULA == MULTIPLY || FORMULA == GATE ? x * y : x;
@@ -31,6 +32,7 @@ KERNEL elementwise(const float* first, int firstStride, const float* second, int
         x = *(const float4*)(xs + column);
         if (FORMULA == ADD || FORMULA == MULTIPLY || FORMULA == GATE) y = *(const float4*)(ys + column);
     }
-    store(output + row * outputStride + column, make_float4(element(x.x, y.x, column), element(x.y, y.y, column + 1),
-                                                            element(x.z, y.z, column + 2), element(x.w, y.w, column + 3)));
+    store(output + row * outputStride + column,
+          make_float4(element(x.x, y.x, column), element(x.y, y.y, column + 1), element(x.z, y.z, column + 2),
+                      element(x.w, y.w, column + 3)));
 }

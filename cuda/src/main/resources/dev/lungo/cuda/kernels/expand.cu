@@ -21,6 +21,7 @@ KERNEL expand(const u8* weights, int firstTile, int chunks, uint4* output) {
     __syncwarp();
     UNROLL for (int first = 0; first < TILE_ROWS; first += 2) {
         int row = first + lane() / 16;
-        output[((i64)(blockIdx.x * TILE_ROWS + row) * chunks + chunk) * 16 + lane() % 16] = staged[warp()][row][lane() % 16];
+        output[((i64)(blockIdx.x * TILE_ROWS + row) * chunks + chunk) * 16 + lane() % 16] =
+            staged[warp()][row][lane() % 16];
     }
 }

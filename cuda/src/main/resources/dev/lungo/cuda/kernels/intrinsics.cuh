@@ -1,4 +1,5 @@
-// Every instruction that needs PTX. The kernels use no other, so that tests can replace this file and run them on a CPU.
+// Every instruction that needs PTX. The kernels use no other, so that tests can replace this file and run them on a
+// CPU.
 #pragma once
 
 #define INLINE __device__ __forceinline__
@@ -52,9 +53,7 @@ INLINE u32 streamLoad(const u32* at) {
 }
 
 // Asks for the line at this address in the first-level cache.
-INLINE void prefetchLine(const void* at) {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(at));
-}
+INLINE void prefetchLine(const void* at) { asm volatile("prefetch.global.L1 [%0];" ::"l"(at)); }
 
 // Asks for a multiple of 16 aligned bytes in the second-level cache, where the GPU can do that in one instruction.
 INLINE void prefetchRange(const void* at, int bytes) {
@@ -71,9 +70,7 @@ INLINE void copyAsync(void* shared, const void* global, bool wanted) {
 }
 
 // Closes a group of this thread's copies.
-INLINE void commitCopies() {
-    asm volatile("cp.async.commit_group;" ::: "memory");
-}
+INLINE void commitCopies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
 // Waits for all but this thread's newest PENDING groups.
 template <int PENDING>

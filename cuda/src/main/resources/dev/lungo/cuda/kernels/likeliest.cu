@@ -22,7 +22,8 @@ KERNEL likeliest(const float* logits, int stride, int vocabulary, int count, u64
     for (int rank = 0; rank < count; rank++) {
         u64 best = 0;
         UNROLL for (int j = 0; j < SHARE; j++) best = rank == 0 || keys[j] < ceiling ? higher(best, keys[j]) : best;
-        UNROLL for (int distance = 16; distance > 0; distance /= 2) best = higher(best, __shfl_xor_sync(ALL_LANES, best, distance));
+        UNROLL for (int distance = 16; distance > 0; distance /= 2) best =
+            higher(best, __shfl_xor_sync(ALL_LANES, best, distance));
         if (lane() == 0) ofWarps[rank % 2][warp()] = best;
         __syncthreads();
         UNROLL for (int w = 0; w < WARPS; w++) best = higher(best, ofWarps[rank % 2][w]);

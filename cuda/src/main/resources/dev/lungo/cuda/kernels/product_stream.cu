@@ -48,12 +48,14 @@ KERNEL product_stream(PRODUCT_PARAMETERS(uint2)) {
 
     constexpr int SUMS = ROW_TILES * TOKEN_TILES * 4;
     __shared__ float partial[SUMS][WARPS][32];
-    UNROLL for (int s = 0; s < SUMS; s++) partial[s][warp()][lane()] = sums[s / 4 / TOKEN_TILES][s / 4 % TOKEN_TILES][s % 4];
+    UNROLL for (int s = 0; s < SUMS; s++) partial[s][warp()][lane()] =
+        sums[s / 4 / TOKEN_TILES][s / 4 % TOKEN_TILES][s % 4];
     __syncthreads();
     Results results = {added, addedStride, output, outputStride, tokens};
     for (int s = warp(); s < SUMS; s += WARPS) {
         float sum = partial[s][0][lane()];
         UNROLL for (int w = 1; w < WARPS; w++) sum += partial[s][w][lane()];
-        results.putFragment(firstToken + s / 4 % TOKEN_TILES * 8, (firstTile + s / 4 / TOKEN_TILES) * TILE_ROWS, s % 4, sum);
+        results.putFragment(firstToken + s / 4 % TOKEN_TILES * 8, (firstTile + s / 4 / TOKEN_TILES) * TILE_ROWS, s % 4,
+                            sum);
     }
 }

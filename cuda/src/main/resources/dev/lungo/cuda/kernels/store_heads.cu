@@ -1,5 +1,5 @@
-// All that lies between the products and attention. A warp takes one head of one token. It normalises and rotates a query
-// or key if the layer does, and stores a key or value in its page.
+// All that lies between the products and attention. A warp takes one head of one token. It normalises and rotates a
+// query or key if the layer does, and stores a key or value in its page.
 #include "cache.cuh"
 #include "rotation.cuh"
 
@@ -20,8 +20,8 @@ INLINE void storeRun(HeadPage page, int slot, int i, float x) {
 // ROTATED is 0 where there is no rotation. As constants, the layer's choices leave no branch between the loads.
 KERNEL store_heads(const float* queries, int queryStride, const float* keys, int keyStride, const float* values,
                    int valueStride, int queryHeads, int kvHeads, const float* queryScale, const float* keyScale,
-                   float epsilon, const float* table, int tableStride, const int* slots,
-                   u8* keyCache, u8* valueCache, float* output, int outputStride) {
+                   float epsilon, const float* table, int tableStride, const int* slots, u8* keyCache, u8* valueCache,
+                   float* output, int outputStride) {
     releaseSuccessor();
     i64 token = blockIdx.x;
     int slot = slots[token];
@@ -31,7 +31,10 @@ KERNEL store_heads(const float* queries, int queryStride, const float* keys, int
     awaitInputs();
     if (isValue && head >= kvHeads) return;
 
-    const float* x = (isQuery ? queries + token * queryStride : isValue ? values + token * valueStride : keys + token * keyStride) + head * HEAD_SIZE;
+    const float* x = (isQuery   ? queries + token * queryStride
+                      : isValue ? values + token * valueStride
+                                : keys + token * keyStride) +
+                     head * HEAD_SIZE;
     // Every load comes before the first store, which for all that the compiler knows could change what they read.
     float results[RUNS], squares = 0;
     UNROLL for (int run = 0; run < RUNS; run++) {
@@ -44,13 +47,15 @@ KERNEL store_heads(const float* queries, int queryStride, const float* keys, int
         Rotation rotation = {table + token * tableStride, ROTATED, NEIGHBOURS};
         UNROLL for (int run = 0; run < RUNS; run++) {
             int i = 32 * run + lane();
-            if (i < HEAD_SIZE) results[run] = rotation.apply([&](int j) { return NORMED ? x[j] * inverse * scale[j] : x[j]; }, i);
+            if (i < HEAD_SIZE)
+                results[run] = rotation.apply([&](int j) { return NORMED ? x[j] * inverse * scale[j] : x[j]; }, i);
         }
     }
     UNROLL for (int run = 0; run < RUNS; run++) {
         int i = 32 * run + lane();
         if (!isQuery) {
-            storeRun(HeadPage(isValue ? valueCache : keyCache, slot / PAGE, head, kvHeads), slot % PAGE, i, results[run]);
+            storeRun(HeadPage(isValue ? valueCache : keyCache, slot / PAGE, head, kvHeads), slot % PAGE, i,
+                     results[run]);
         } else if (i < HEAD_SIZE) {
             output[token * outputStride + head * HEAD_SIZE + i] = results[run];
         }

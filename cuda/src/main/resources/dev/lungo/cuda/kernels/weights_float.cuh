@@ -39,7 +39,8 @@ INLINE void multiply(float (&sums)[R][T][4], const Chunk (&chunks)[R], Inputs in
                 u32 pair = chunks[r].pair(step, i);
                 u32 head = WEIGHT_HALF ? toBfloats(lowHalf(pair), highHalf(pair)) : pair;
                 heads[r][i] = head;
-                if (WEIGHT_HALF) tails[r][i] = toBfloats(lowHalf(pair) - lowBfloat(head), highHalf(pair) - highBfloat(head));
+                if (WEIGHT_HALF)
+                    tails[r][i] = toBfloats(lowHalf(pair) - lowBfloat(head), highHalf(pair) - highBfloat(head));
             }
         }
         UNROLL for (int t = 0; t < T; t++) {

@@ -65,7 +65,8 @@ struct Factors {
 
 // The signed bytes at the bottom of each half, as BF16: their low seven bits, less 128 if the eighth is set.
 INLINE u32 widenBytes(u32 bytes) {
-    return fmaBfloats(maskAndSet(bytes, 0x007f007fu, BFLOAT_128S), BFLOAT_ONES, maskAndSet(bytes, 0x00800080u, BFLOAT_128S | SIGNS));
+    return fmaBfloats(maskAndSet(bytes, 0x007f007fu, BFLOAT_128S), BFLOAT_ONES,
+                      maskAndSet(bytes, 0x00800080u, BFLOAT_128S | SIGNS));
 }
 
 #ifdef LEVELS_0
@@ -100,7 +101,8 @@ struct Chunk {
         if (LOW_BITS == 8) return widenBytes(bits);
         u32 raised = maskAndSet(bits, ((1 << LOW_BITS) - 1) * 0x10001u, BFLOAT_128S);
         if (HIGH_BITS > 0) {
-            raised = maskAndSet(high.shifted(4 * step + index, LOW_BITS), (((1 << HIGH_BITS) - 1) << LOW_BITS) * 0x10001u, raised);
+            raised = maskAndSet(high.shifted(4 * step + index, LOW_BITS),
+                                (((1 << HIGH_BITS) - 1) << LOW_BITS) * 0x10001u, raised);
         }
         return fmaBfloats(raised, BFLOAT_ONES, (BFLOAT_128S | SIGNS) + ZERO_CODE * 0x10001u);
 #endif
