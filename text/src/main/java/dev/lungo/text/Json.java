@@ -68,7 +68,8 @@ public final class Json {
         }
     }
 
-    private static @Nullable Object value(JsonParser parser) {
+    /** The value that starts at the parser's current token. */
+    public static @Nullable Object value(JsonParser parser) {
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 Map<String, @Nullable Object> members = new LinkedHashMap<>();

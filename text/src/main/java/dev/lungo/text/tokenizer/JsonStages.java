@@ -97,13 +97,13 @@ final class JsonStages {
             Section token = step.section("special_tokens")
                     .section(piece.section("SpecialToken").string("id"));
             for (Object item : token.list("ids")) {
-                if (!(item instanceof Integer id) || id < 0 || id >= vocabularySize) {
+                if (!(item instanceof Long id) || id < 0 || id >= vocabularySize) {
                     throw token.malformed("ids", "ids from the vocabulary");
                 }
                 if (before.size() + after.size() == MAX_FRAME_IDS) {
                     throw step.unsupported("more than " + MAX_FRAME_IDS + " tokens");
                 }
-                (texts == 0 ? before : after).add(id);
+                (texts == 0 ? before : after).add(id.intValue());
             }
         }
         if (texts != 1) {
@@ -172,8 +172,8 @@ final class JsonStages {
 
     private static boolean stripsOneLeadingSpace(Section step) {
         return step.string("content").equals(" ")
-                && Objects.equals(step.get("start"), 1)
-                && Objects.equals(step.get("stop"), 0);
+                && Objects.equals(step.get("start"), 1L)
+                && Objects.equals(step.get("stop"), 0L);
     }
 
     /** A stage's steps in order, with sequences flattened. */

@@ -5,9 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -69,7 +67,7 @@ final class TokenizerFile {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             boolean isModel = parser.nextToken() == JsonToken.START_OBJECT && name.equals("model");
-            members.put(name, isModel ? model(parser) : value(parser));
+            members.put(name, isModel ? model(parser) : Json.value(parser));
         }
         return members;
     }
@@ -89,7 +87,7 @@ final class TokenizerFile {
                 // Old files name no type, and only BPE has merges.
                 members.putIfAbsent("type", "BPE");
             } else {
-                members.put(name, value(parser));
+                members.put(name, Json.value(parser));
             }
         }
         return members;
@@ -124,29 +122,5 @@ final class TokenizerFile {
         char[] characters = parser.getStringCharacters();
         mergeParts.add(characters, parser.getStringOffset(), parser.getStringOffset() + parser.getStringLength());
         return true;
-    }
-
-    private static @Nullable Object value(JsonParser parser) {
-        return switch (parser.currentToken()) {
-            case START_OBJECT -> {
-                Map<String, @Nullable Object> members = new LinkedHashMap<>();
-                for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                    parser.nextToken();
-                    members.put(name, value(parser));
-                }
-                yield members;
-            }
-            case START_ARRAY -> {
-                List<@Nullable Object> items = new ArrayList<>();
-                while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    items.add(value(parser));
-                }
-                yield items;
-            }
-            case VALUE_STRING -> parser.getString();
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
-            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-            default -> null;
-        };
     }
 }
