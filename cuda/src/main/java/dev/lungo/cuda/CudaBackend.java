@@ -63,7 +63,7 @@ public final class CudaBackend implements Backend {
         Map<String, String> survey = new LinkedHashMap<>();
         survey.put("CUDA", finding(() -> {
             platform();
-            return "available, with --device cuda";
+            return "available with --device cuda, but this back end has not yet been run on a GPU";
         }));
         Map<String, String> gpus = new LinkedHashMap<>();
         survey.put("  Driver", finding(() -> {
