@@ -10,9 +10,13 @@ import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.nvrtc.KernelSource;
 import dev.lungo.cuda.testing.Rig;
 import dev.lungo.cuda.testing.StandIn;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -67,13 +71,13 @@ class MistakesTest {
             READ                 | -2000 | 700 | an illegal access at offset -8000 of a device allocation
             WRITE                | 99999 | 700 | an illegal access at offset 399996 of a device allocation
             WRITE                |    -1 | 700 | wrote just outside an allocation of 512 bytes
-            VECTOR_READ          |     2 | 716 | at test_mistake.cu:26
-            VECTOR_WRITE         |     1 | 716 | at test_mistake.cu:27
+            VECTOR_READ          |     2 | 716 | at line +0
+            VECTOR_WRITE         |     1 | 716 | at line +0
             STREAMED             |     2 | 716 | a misaligned access
             STREAMED             |   128 | 700 | an illegal access at offset 512
             DYNAMIC_SHARED       |    64 | 700 | at offset 256 of 256 bytes of dynamic shared memory
             DYNAMIC_SHARED       |    -1 | 700 | wrote just outside its shared memory
-            STATIC_SHARED        |    64 | 700 | index 64 is outside its array at test_mistake.cu:30
+            STATIC_SHARED        |    64 | 700 | index 64 is outside its array at line +0
             SHIFT                |    32 | 719 | a shift by 32 is undefined
             DIVIDE               |     0 | 719 | an integer division by zero
             RECURSE              |     0 | 700 | an illegal access
@@ -83,17 +87,31 @@ class MistakesTest {
             COPY_TO              |    64 | 700 | cp.async does not go from global to shared memory
             MATRIX_ROW           |     2 | 716 | ldmatrix has a misaligned row
             MATRIX_ROW           |    64 | 700 | ldmatrix reads outside shared memory
-            SHUFFLE_AFTER_RETURN |    37 | 719 | waits for a shuffle at test_mistake.cu:38, but thread 37 has returned
-            SHUFFLE_OR_BARRIER   |    37 | 719 | but thread 37 waits for __syncthreads at test_mistake.cu:42
-            TWO_MMAS             |     5 | 719 | but thread 5 waits for mma at test_mistake.cu:45
-            TWO_BARRIERS         |    32 | 719 | but thread 32 waits for __syncthreads at test_mistake.cu:50
+            SHUFFLE_AFTER_RETURN |    37 | 719 | waits for a shuffle at line +1, but thread 37 has returned
+            SHUFFLE_OR_BARRIER   |    37 | 719 | but thread 37 waits for __syncthreads at line +2
+            TWO_MMAS             |     5 | 719 | but thread 5 waits for mma at line +1
+            TWO_BARRIERS         |    32 | 719 | but thread 32 waits for __syncthreads at line +1
             NO_AWAIT             |     0 | 719 | ended without calling awaitInputs()
             """)
-    void aMistakeIsReportedWithItsPlace(Mistake mistake, int n, int status, String reason) {
+    void aMistakeIsReportedWithItsPlace(Mistake mistake, int n, int status, String reason) throws IOException {
+        int first = lineOf(mistake);
+        String placed = Pattern.compile("line \\+(\\d)")
+                .matcher(reason)
+                .replaceAll(offset -> "test_mistake.cu:" + (first + Integer.parseInt(offset.group(1))));
         launch(mistake, data, n);
         assertThatThrownBy(rig.stream::synchronize)
                 .isInstanceOf(CudaException.class)
-                .hasMessageContainingAll("(" + status + "): test_mistake", reason);
+                .hasMessageContainingAll("(" + status + "): test_mistake", placed);
+    }
+
+    /** Where the mistake's case starts, which the formatter may move. */
+    private static int lineOf(Mistake mistake) throws IOException {
+        try (InputStream source = MistakesTest.class.getResourceAsStream("/dev/lungo/cuda/kernels/test_mistake.cu")) {
+            String text = new String(source.readAllBytes(), StandardCharsets.UTF_8);
+            return (int) text.substring(0, text.indexOf("case " + mistake + ":") + 1)
+                    .lines()
+                    .count();
+        }
     }
 
     @Test
