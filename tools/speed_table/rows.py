@@ -77,7 +77,7 @@ class Row:
 # Cheapest first, which is the order of measuring.
 ROWS = (
     Row(Kind.LAUNCH, "1.7B", "Q4_K_M", 1.5, 1.5),
-    Row(Kind.TRIMMED_LAUNCH, "1.7B", "Q4_K_M", None, None),
+    Row(Kind.TRIMMED_LAUNCH, "1.7B", "Q4_K_M", 1.5, 1.5),
     Row(Kind.DECODE, "135M", "Q8_0", 1.2, 1.2),
     Row(Kind.MEMORY, "1.7B", "Q4_K_M", 1, 1),
     Row(Kind.MEMORY, "1.7B", "Q8_0", 1, 1),
