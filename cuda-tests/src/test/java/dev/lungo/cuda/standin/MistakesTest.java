@@ -90,7 +90,7 @@ class MistakesTest {
             SHUFFLE_AFTER_RETURN |    37 | 719 | waits for a shuffle at line +1, but thread 37 has returned
             SHUFFLE_OR_BARRIER   |    37 | 719 | but thread 37 waits for __syncthreads at line +2
             TWO_MMAS             |     5 | 719 | but thread 5 waits for mma at line +1
-            TWO_BARRIERS         |    32 | 719 | but thread 32 waits for __syncthreads at line +1
+            TWO_BARRIERS         |    32 | 719 | but thread 32 waits for __syncthreads at line +2
             NO_AWAIT             |     0 | 719 | ended without calling awaitInputs()
             """)
     void aMistakeIsReportedWithItsPlace(Mistake mistake, int n, int status, String reason) throws IOException {
