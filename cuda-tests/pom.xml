@@ -30,6 +30,13 @@
     </dependency>
     <dependency>
       <groupId>dev.lungo</groupId>
+      <artifactId>lungo-cpu</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lungo</groupId>
       <artifactId>lungo-cuda</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

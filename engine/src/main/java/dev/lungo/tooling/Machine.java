@@ -29,11 +29,7 @@ public final class Machine {
         survey.put("Memory", String.format(Locale.ROOT, "%,d MB", MemoryBudget.hostBytes() >> 20));
         List<Backend> backends = Backends.all();
         survey.put("Devices", backends.stream().map(Backend::device).collect(Collectors.joining(", ")));
-        for (Backend backend : backends) {
-            backend.survey()
-                    .forEach((topic, finding) -> survey.put(
-                            survey.containsKey(topic) ? topic + " (" + backend.device() + ")" : topic, finding));
-        }
+        backends.forEach(backend -> survey.putAll(backend.survey()));
         return survey;
     }
 

@@ -7,12 +7,13 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 
 /** A weight of valid blocks, as a file would store them. */
-record TestWeight(ElementType type, int rows, int columns, byte[] data) implements Weight {
+public record TestWeight(String name, ElementType type, int rows, int columns, byte[] data) implements Weight {
     /** What the codes and scales are like. */
-    enum Fill {
+    public enum Fill {
         RANDOM,
         /** Every code and sub-scale as high as it goes. */
         HIGHEST,
@@ -24,7 +25,7 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
         TINY
     }
 
-    static TestWeight of(ElementType type, int rows, int columns, Fill fill, Random random) {
+    public static TestWeight of(ElementType type, int rows, int columns, Fill fill, Random random) {
         ByteBuffer data =
                 ByteBuffer.allocate((int) type.bytes((long) rows * columns)).order(ByteOrder.LITTLE_ENDIAN);
         for (int at = 0; at < data.capacity(); at += type.blockBytes()) {
@@ -38,17 +39,41 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
                 }
             }
         }
-        return new TestWeight(type, rows, columns, data.array());
+        return new TestWeight("test", type, rows, columns, data.array());
     }
 
     /** A vector of which only the length matters. */
     static TestWeight vector(int length) {
-        return new TestWeight(ElementType.F32, 1, length, new byte[4 * length]);
+        return new TestWeight("test", ElementType.F32, 1, length, new byte[4 * length]);
     }
 
-    @Override
-    public String name() {
-        return "test.weight";
+    /** Rows of F32. */
+    public static TestWeight of(int columns, float[] values) {
+        ByteBuffer data = ByteBuffer.allocate(4 * values.length).order(ByteOrder.LITTLE_ENDIAN);
+        data.asFloatBuffer().put(values);
+        return new TestWeight("test", ElementType.F32, values.length / columns, columns, data.array());
+    }
+
+    /** A product with this gives its BF16 inputs exactly, if all are finite. */
+    public static TestWeight bfloatIdentity(int size) {
+        ByteBuffer data = ByteBuffer.allocate(2 * size * size).order(ByteOrder.LITTLE_ENDIAN);
+        for (int i = 0; i < size; i++) {
+            data.putShort(2 * (i * size + i), (short) (Float.floatToRawIntBits(1) >>> 16));
+        }
+        return new TestWeight("identity", ElementType.BF16, size, size, data.array());
+    }
+
+    /** The rows of weights of one type and width. */
+    public static TestWeight stack(List<TestWeight> parts) {
+        TestWeight first = parts.getFirst();
+        int rows = parts.stream().mapToInt(TestWeight::rows).sum();
+        ByteBuffer data = ByteBuffer.allocate((int) (rows * first.rowBytes()));
+        parts.forEach(part -> data.put(part.data));
+        return new TestWeight(first.name, first.type, rows, first.columns, data.array());
+    }
+
+    public TestWeight named(String other) {
+        return new TestWeight(other, type, rows, columns, data);
     }
 
     @Override
@@ -57,11 +82,14 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
     }
 
     /** Each element's magnitude before its scaled code and its minimum cancel, which is what rounding acts on. */
-    float[] magnitudes() {
+    public float[] magnitudes() {
         float[] scaled = BlockDecoder.decode(hasMinimum(type) ? withoutHalf(scaleOffset(type) + 2) : this);
         float[] minimums =
                 hasMinimum(type) ? BlockDecoder.decode(withoutHalf(scaleOffset(type))) : new float[scaled.length];
-        return Floats.of(scaled.length, i -> Math.abs(scaled[i]) + Math.abs(minimums[i]));
+        for (int i = 0; i < scaled.length; i++) {
+            scaled[i] = Math.abs(scaled[i]) + Math.abs(minimums[i]);
+        }
+        return scaled;
     }
 
     private TestWeight withoutHalf(int offset) {
@@ -69,7 +97,7 @@ record TestWeight(ElementType type, int rows, int columns, byte[] data) implemen
         for (int at = offset; at < changed.length; at += type.blockBytes()) {
             Arrays.fill(changed, at, at + 2, (byte) 0);
         }
-        return new TestWeight(type, rows, columns, changed);
+        return new TestWeight("test", type, rows, columns, changed);
     }
 
     private static float number(Fill fill, Random random) {

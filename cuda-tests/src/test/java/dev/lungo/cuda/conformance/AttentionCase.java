@@ -2,6 +2,7 @@ package dev.lungo.cuda.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.cuda.conformance.HeadMath.Rounding;
 import dev.lungo.cuda.conformance.Layer.Norm;
 import dev.lungo.cuda.tuning.Planner;

@@ -3,9 +3,9 @@ package dev.lungo.cuda.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cuda.CudaBackend;
 import dev.lungo.cuda.conformance.ProductCase.Added;
-import dev.lungo.cuda.conformance.TestWeight.Fill;
 import dev.lungo.cuda.cublas.CublasLtFunction;
 import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.cuda.nvrtc.NvrtcFunction;

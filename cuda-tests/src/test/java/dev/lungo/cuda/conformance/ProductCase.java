@@ -3,6 +3,7 @@ package dev.lungo.cuda.conformance;
 import static dev.lungo.cuda.conformance.Numbers.F32_UNIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.graph.Value;
 import dev.lungo.graph.backend.KvType;

@@ -2,8 +2,9 @@ package dev.lungo.cuda.conformance;
 
 import static dev.lungo.cuda.conformance.ProductPlans.weight;
 
+import dev.lungo.cpu.conformance.TestWeight;
+import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cuda.conformance.ProductCase.Added;
-import dev.lungo.cuda.conformance.TestWeight.Fill;
 import dev.lungo.graph.weights.ElementType;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,8 +2,9 @@ package dev.lungo.cuda.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cpu.conformance.TestWeight;
+import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cuda.conformance.ProductCase.Added;
-import dev.lungo.cuda.conformance.TestWeight.Fill;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.ir.Network;

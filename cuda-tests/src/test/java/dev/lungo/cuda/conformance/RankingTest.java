@@ -2,6 +2,7 @@ package dev.lungo.cuda.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.ir.Network;

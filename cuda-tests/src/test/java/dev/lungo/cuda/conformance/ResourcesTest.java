@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lungo.GenerationOptions;
 import dev.lungo.LungoException;
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.cuda.driver.DriverFunction;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.testing.StandIn;

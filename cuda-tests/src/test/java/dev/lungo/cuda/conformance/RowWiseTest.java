@@ -2,6 +2,7 @@ package dev.lungo.cuda.conformance;
 
 import static dev.lungo.cuda.conformance.Numbers.F32_UNIT;
 
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.graph.Graph;
 import dev.lungo.graph.Value;
 import dev.lungo.graph.backend.KvType;

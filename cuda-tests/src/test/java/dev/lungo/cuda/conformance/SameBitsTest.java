@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
+import dev.lungo.cpu.conformance.TestWeight;
+import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cuda.conformance.ProductCase.Added;
-import dev.lungo.cuda.conformance.TestWeight.Fill;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.Generation;

@@ -121,7 +121,7 @@ class RealCompilerTest {
     }
 
     private static KernelSource product(ElementType type, int tokens) {
-        return OwnKernels.of(type, 4096, 32, tokens, SMALLEST.processors())
+        return OwnKernels.of(type, 4096, tokens, SMALLEST.processors())
                 .getFirst()
                 .source(Packing.of(type));
     }

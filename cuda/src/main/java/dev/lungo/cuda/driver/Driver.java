@@ -12,6 +12,7 @@ import dev.lungo.cuda.link.Library;
 import dev.lungo.cuda.link.LibrarySearch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 
 /** NVIDIA's driver, initialised. Every call's return code is checked here. */
 public final class Driver {
@@ -54,6 +55,19 @@ public final class Driver {
     /** Calls a function whose first parameter points to its answer. */
     long query(DriverFunction function, long... others) {
         return library.query(function, status -> check(function, status), others);
+    }
+
+    /** As {@link #query}, with the caller's own words for a lack of memory. */
+    long allocate(DriverFunction function, Supplier<String> shortage, long... others) {
+        return library.query(
+                function,
+                status -> {
+                    if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
+                        throw new CudaException(shortage.get());
+                    }
+                    check(function, status);
+                },
+                others);
     }
 
     /** For a caller that has a better answer to some code than {@link #check}. */

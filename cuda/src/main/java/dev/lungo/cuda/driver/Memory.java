@@ -4,13 +4,12 @@ import static dev.lungo.cuda.driver.DriverFunction.cuMemAlloc_v2;
 import static dev.lungo.cuda.driver.DriverFunction.cuMemFreeHost;
 import static dev.lungo.cuda.driver.DriverFunction.cuMemFree_v2;
 import static dev.lungo.cuda.driver.DriverFunction.cuMemHostAlloc;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.lungo.cuda.link.CudaException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Allocations that are freed together, once no stream uses them. For one thread at a time. */
 public final class Memory implements AutoCloseable {
@@ -36,38 +35,20 @@ public final class Memory implements AutoCloseable {
      * @param purpose completes "no memory for"
      */
     public long allocate(long bytes, String purpose) {
-        Driver driver = context.driver();
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment answer = arena.allocate(JAVA_LONG);
-            long status = driver.status(cuMemAlloc_v2, answer.address(), aligned(Math.max(1, bytes)));
-            if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
-                throw new CudaException(
-                        "The %s has no memory for %s: at least another %,d MB are needed and %,d MB are free. Use a more quantised model, a shorter context or fewer step-tokens."
-                                .formatted(
-                                        context.gpu().name(),
-                                        purpose,
-                                        Math.ceilDiv(bytes, 1 << 20),
-                                        context.freeBytes() >> 20));
-            }
-            driver.check(cuMemAlloc_v2, status);
-            onDevice.add(answer.get(JAVA_LONG, 0));
-            return onDevice.getLast();
-        }
+        Supplier<String> shortage = () ->
+                "The %s has no memory for %s: at least another %,d MB are needed and %,d MB are free. Use a more quantised model, a shorter context or fewer step-tokens."
+                        .formatted(
+                                context.gpu().name(), purpose, Math.ceilDiv(bytes, 1 << 20), context.freeBytes() >> 20);
+        onDevice.add(context.driver().allocate(cuMemAlloc_v2, shortage, aligned(Math.max(1, bytes))));
+        return onDevice.getLast();
     }
 
     /** Host memory that the GPU copies at full speed, and that kernels can reach at the same address. */
     public MemorySegment pinned(long bytes) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment answer = arena.allocate(JAVA_LONG);
-            long status = context.driver().status(cuMemHostAlloc, answer.address(), Math.max(1, bytes), 0);
-            if (status == DriverHeader.CUDA_ERROR_OUT_OF_MEMORY) {
-                throw new CudaException(
-                        "NVIDIA's driver cannot pin %,d MB of the host's memory. Free some of it, and try again."
-                                .formatted(Math.ceilDiv(bytes, 1 << 20)));
-            }
-            context.driver().check(cuMemHostAlloc, status);
-            onHost.add(answer.get(JAVA_LONG, 0));
-        }
+        Supplier<String> shortage =
+                () -> "NVIDIA's driver cannot pin %,d MB of the host's memory. Free some of it, and try again."
+                        .formatted(Math.ceilDiv(bytes, 1 << 20));
+        onHost.add(context.driver().allocate(cuMemHostAlloc, shortage, Math.max(1, bytes), 0));
         return MemorySegment.ofAddress(onHost.getLast()).reinterpret(bytes, views, null);
     }
 

@@ -13,7 +13,7 @@ public final class OwnKernels {
     private OwnKernels() {}
 
     /** The best guess first. At least one is deterministic. */
-    public static List<OwnKernel> of(ElementType type, int rows, int chunks, int tokens, int processors) {
+    public static List<OwnKernel> of(ElementType type, int rows, int tokens, int processors) {
         if (type == ElementType.F32) {
             return List.of(new Plain(4, tokens == 1 ? 1 : 4, 4, 0));
         }

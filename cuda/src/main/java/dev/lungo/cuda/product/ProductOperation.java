@@ -96,11 +96,7 @@ final class ProductOperation implements Operation<Product> {
 
     private List<OwnKernel> ownKernels(int tokens) {
         return OwnKernels.of(
-                packing.type(),
-                example.matrix().rows(),
-                example.matrix().chunks(),
-                tokens,
-                workshop.gpu().processors());
+                packing.type(), example.matrix().rows(), tokens, workshop.gpu().processors());
     }
 
     private Trial<Plan<Product>> trial(int tokens) {

@@ -77,12 +77,12 @@ public final class CudaProgram implements Program {
         this.owned = owned;
         context = owned.add(new Context(platform.driver(), platform.gpu()), Context::close);
         context.enter();
-        DiskCache cache = new DiskCache(options.kernelCache());
         Memory memory = owned.add(new Memory(context), Memory::close);
-        Kernels kernels = owned.add(new Kernels(context, platform.nvrtc(), cache), Kernels::close);
+        Kernels kernels =
+                owned.add(new Kernels(context, platform.nvrtc(), new DiskCache(options.kernelCache())), Kernels::close);
         stream = owned.add(new GpuStream(context), GpuStream::close);
-        Workshop workshop = new Workshop(
-                context, stream, kernels, platform.libraries(), cache, options.limits(), options.sameBits());
+        Workshop workshop =
+                new Workshop(context, stream, kernels, platform.libraries(), options.limits(), options.sameBits());
         planner = new Planner(plans, context);
         Products products = owned.add(new Products(workshop, planner), Products::close);
         CudnnPlans cudnn =

@@ -4,14 +4,12 @@ import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.driver.GpuStream;
 import dev.lungo.cuda.link.LibrarySearch;
-import dev.lungo.cuda.nvrtc.DiskCache;
 import dev.lungo.cuda.nvrtc.Kernels;
 import dev.lungo.graph.backend.StepLimits;
 
 /**
  * What a program's plans are built from and run with. For one thread at a time.
  *
- * @param cache keeps what is slow to build
  * @param sameBits whether every plan must give the bits of our own unsplit kernels
  */
 public record Workshop(
@@ -19,7 +17,6 @@ public record Workshop(
         GpuStream stream,
         Kernels kernels,
         LibrarySearch libraries,
-        DiskCache cache,
         StepLimits limits,
         boolean sameBits) {
     public Gpu gpu() {

@@ -12,9 +12,13 @@ import java.util.stream.Stream;
 /** What the bytes of each {@link ElementType} mean. Every faster reader of weights is held to this one. */
 public final class BlockDecoder {
     private static final ValueLayout.OfFloat FLOAT = ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(LITTLE_ENDIAN);
-    private static final int[][] LEVELS = Stream.of(ElementType.values())
-            .map(type -> type.isQuantized() ? BlockParts.levels(type) : new int[0])
-            .toArray(int[][]::new);
+
+    /** A class of its own, because every load decodes float vectors and few decode a block. */
+    private static final class Levels {
+        static final int[][] BY_TYPE = Stream.of(ElementType.values())
+                .map(type -> type.isQuantized() ? BlockParts.levels(type) : new int[0])
+                .toArray(int[][]::new);
+    }
 
     private BlockDecoder() {}
 
@@ -55,7 +59,7 @@ public final class BlockDecoder {
     }
 
     private static void block(ElementType type, MemorySegment source, long at, float[] into, int first) {
-        int[] levels = LEVELS[type.ordinal()];
+        int[] levels = Levels.BY_TYPE[type.ordinal()];
         boolean hasMinimum = BlockParts.hasMinimum(type);
         for (int start = 0; start < type.blockElements(); start += 8) {
             float scale = BlockParts.scale(type, source, at, start) * BlockParts.multiplier(type, source, at, start);
