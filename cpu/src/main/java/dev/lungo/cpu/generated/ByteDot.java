@@ -43,6 +43,9 @@ abstract class ByteDot {
      */
     abstract void step(int step, Vecs weights, IntFunction<Mem> input);
 
+    /** How many registers a step borrows. */
+    abstract int stepRegisters();
+
     /** Numbered by token, then by vector. */
     final Vec result(int index) {
         return results.get(index);
@@ -51,6 +54,11 @@ abstract class ByteDot {
     private static final class Vnni extends ByteDot {
         Vnni(Assembler asm, int tokens) {
             super(asm, tokens);
+        }
+
+        @Override
+        int stepRegisters() {
+            return 1;
         }
 
         @Override
@@ -81,6 +89,11 @@ abstract class ByteDot {
             int largestPair = 2 * 127 * ((1 << codes.bits()) - 1);
             runSteps = Math.min(groupSteps, Integer.highestOneBit(Short.MAX_VALUE / largestPair));
             earlierRuns = asm.local(tokens * VECTORS * asm.target().vectorBytes());
+        }
+
+        @Override
+        int stepRegisters() {
+            return 2;
         }
 
         @Override
@@ -131,6 +144,11 @@ abstract class ByteDot {
             super(asm, tokens);
             ones = asm.borrow("ones");
             asm.load(ones, asm.splat(0x00010001));
+        }
+
+        @Override
+        int stepRegisters() {
+            return 2 * VECTORS + 1;
         }
 
         @Override

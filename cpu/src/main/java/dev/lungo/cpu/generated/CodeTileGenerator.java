@@ -13,6 +13,7 @@ import static dev.lungo.cpu.x86.VectorOp.VPSUBD;
 import dev.lungo.cpu.panel.PanelKernels;
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.x86.Assembler;
+import dev.lungo.cpu.x86.Gpr;
 import dev.lungo.cpu.x86.Mem;
 import dev.lungo.cpu.x86.Operand;
 import dev.lungo.cpu.x86.Vec;
@@ -20,6 +21,7 @@ import dev.lungo.cpu.x86.Vecs;
 import dev.lungo.graph.ir.RowFormat;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A tile over quantised weights and Q8 inputs. Each group of codes is multiplied exactly, in integers, and then scaled
@@ -32,7 +34,11 @@ final class CodeTileGenerator extends TileGenerator {
     private final PanelLayout.Codes codes;
     private final CodeUnpacker unpacker;
     private final ByteDot dot;
-    /** The float sums have registers where those suffice, and lie on the stack otherwise. */
+    private final Mem stack;
+    private final int streamSumBytes;
+    /** Where the current stream's sums lie on the stack. */
+    private final Gpr streamOffset;
+    /** The current stream's float sums have registers where those suffice, and lie on the stack otherwise. */
     private final List<Operand> sums = new ArrayList<>();
 
     CodeTileGenerator(Assembler asm, PanelKernels.TileShape shape) {
@@ -40,46 +46,76 @@ final class CodeTileGenerator extends TileGenerator {
         codes = (PanelLayout.Codes) shape.layout().content();
         unpacker = new CodeUnpacker(asm, shape.layout());
         dot = ByteDot.of(asm, codes, tokens);
-        boolean inRegisters = asm.freeRegisters() >= tokens * VECTORS + WORKING_REGISTERS - 1;
+        boolean inRegisters = streams == 1 && asm.freeRegisters() >= tokens * VECTORS + WORKING_REGISTERS - 1;
+        streamSumBytes = tokens * VECTORS * vectorBytes;
+        streamOffset = asm.register();
+        stack = asm.local(streams * streamSumBytes);
         for (int i = 0; i < tokens * VECTORS; i++) {
-            sums.add(inRegisters ? asm.borrow("sum") : asm.local(vectorBytes));
+            Mem onStack = stack.plus(i * vectorBytes);
+            sums.add(inRegisters ? asm.borrow("sum") : streams == 1 ? onStack : onStack.plus(streamOffset));
         }
     }
 
     @Override
     void beginSum(int sum, Mem from) {
-        move(sums.get(sum), from);
+        move(anySum(sum), from);
     }
 
     @Override
     void endSum(int sum, Mem to) {
-        move(to, sums.get(sum));
+        move(to, anySum(sum));
+    }
+
+    private Operand anySum(int sum) {
+        return streams == 1 ? sums.get(sum) : stack.plus(sum * vectorBytes);
     }
 
     @Override
     void multiplyUnit() {
+        // Streams take turns every 32 inputs. Longer turns let the waiting streams' prefetching run dry.
+        int turn = 8 / codes.stepsPerGroup();
+        for (int group = 0; group < codes.scales().size(); group += turn) {
+            IntStream groups = IntStream.range(group, group + turn);
+            forEachStream(() -> groups.forEach(this::multiplyGroup));
+        }
+    }
+
+    /** A loop, because a K-quant's unit alone takes half of the cache of decoded instructions. */
+    private void forEachStream(Runnable body) {
+        if (streams == 1) {
+            body.run();
+            return;
+        }
+        asm.forRange(streamOffset, streams * streamSumBytes, streamSumBytes, () -> {
+            body.run();
+            asm.add(unit, shape.streams().bytesApart());
+        });
+        asm.add(unit, -streams * shape.streams().bytesApart());
+    }
+
+    private void multiplyGroup(int group) {
         int steps = codes.stepsPerGroup();
-        for (int group = 0; group < codes.scales().size(); group++) {
-            int firstStep = group * steps;
+        int firstStep = group * steps;
+        unpacker.withMasks(firstStep, steps, asm.freeRegisters() - VECTORS - dot.stepRegisters(), () -> {
             for (int i = 0; i < steps; i++) {
                 int step = firstStep + i;
-                prefetch(step, codes.steps().size());
+                prefetch(unit.at(0), step, codes.steps().size());
                 try (Vecs weights = asm.borrow("weights", VECTORS)) {
                     for (int v = 0; v < VECTORS; v++) {
-                        unpacker.codes(weights.get(v), unit, step, v);
+                        unpacker.codes(weights.get(v), unit.at(0), step, v);
                     }
                     dot.step(i, weights, t -> block(t, step / 8).plus(4 * (step % 8)));
                 }
             }
-            addGroup(group, firstStep);
-        }
+        });
+        addGroup(group, firstStep);
     }
 
     private void addGroup(int group, int firstStep) {
         int block = firstStep / 8;
         try (Vecs scales = asm.borrow("weight scale", VECTORS)) {
             for (int v = 0; v < VECTORS; v++) {
-                unpacker.factor(scales.get(v), unit, codes.scales().get(group), v);
+                unpacker.factor(scales.get(v), unit.at(0), codes.scales().get(group), v);
             }
             for (int t = 0; t < tokens; t++) {
                 cancelZero(t, firstStep);
@@ -162,7 +198,7 @@ final class CodeTileGenerator extends TileGenerator {
         try (Vecs minimums = asm.borrow("minimum", VECTORS);
                 Vec inputSum = asm.borrow("input sum")) {
             for (int v = 0; v < VECTORS; v++) {
-                unpacker.factor(minimums.get(v), unit, codes.minimums().get(group), v);
+                unpacker.factor(minimums.get(v), unit.at(0), codes.minimums().get(group), v);
             }
             for (int t = 0; t < tokens; t++) {
                 loadScaledSum(inputSum, t, firstStep);

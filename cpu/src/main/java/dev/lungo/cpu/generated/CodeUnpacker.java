@@ -26,7 +26,10 @@ import dev.lungo.cpu.x86.Vec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Turns a layout's description into the instructions that decode it, for a tile or for a whole unpacking kernel. */
 final class CodeUnpacker {
@@ -36,6 +39,7 @@ final class CodeUnpacker {
     private final PanelLayout layout;
     private final Codes codes;
     private final int lanes;
+    private final Map<Integer, Vec> heldMasks = new HashMap<>();
 
     CodeUnpacker(Assembler asm, PanelLayout layout) {
         this.asm = asm;
@@ -49,8 +53,30 @@ final class CodeUnpacker {
         return codes.signed() && asm.target().vnni();
     }
 
+    /** Runs the body with the masks that most of these steps use in registers, which halves their loads. */
+    void withMasks(int firstStep, int steps, int spareRegisters, Runnable body) {
+        Map<Integer, Integer> uses = new TreeMap<>();
+        for (List<Field> fields : codes.steps().subList(firstStep, firstStep + steps)) {
+            for (Field field : fields) {
+                if (field.width() < 8) {
+                    uses.merge(field.sourceMask() * EACH_BYTE, 1, Integer::sum);
+                }
+            }
+        }
+        uses.forEach((mask, count) -> {
+            if (count >= 4 && heldMasks.size() < spareRegisters) {
+                Vec held = asm.borrow("mask");
+                asm.load(held, asm.splat(mask));
+                heldMasks.put(mask, held);
+            }
+        });
+        body.run();
+        heldMasks.values().forEach(Vec::close);
+        heldMasks.clear();
+    }
+
     /** Four codes in each lane. */
-    void codes(Vec to, Gpr unit, int step, int vector) {
+    void codes(Vec to, Mem unit, int step, int vector) {
         List<Field> fields = codes.steps().get(step);
         if (fields.getFirst().width() == 8) {
             asm.load(to, word(unit, fields.getFirst().word(), vector));
@@ -76,7 +102,7 @@ final class CodeUnpacker {
         }
     }
 
-    void factor(Vec to, Gpr unit, Factor factor, int vector) {
+    void factor(Vec to, Mem unit, Factor factor, int vector) {
         if (factor.multiplier().isEmpty()) {
             cell(to, unit, factor, vector);
             return;
@@ -107,7 +133,7 @@ final class CodeUnpacker {
         asm.repeat(units, () -> {
             for (int block = 0; block < layout.inputs() / unpacked.inputs(); block++) {
                 for (int v = 0; v < VECTORS; v++) {
-                    unpackBlock(unit, block, v, unpacked, target);
+                    unpackBlock(unit.at(0), block, v, unpacked, target);
                 }
                 asm.add(target, unpacked.unitBytes(VECTORS * lanes));
             }
@@ -115,7 +141,7 @@ final class CodeUnpacker {
         });
     }
 
-    private void unpackBlock(Gpr unit, int block, int vector, PanelLayout unpacked, Gpr target) {
+    private void unpackBlock(Mem unit, int block, int vector, PanelLayout unpacked, Gpr target) {
         int groups = 8 / codes.stepsPerGroup();
         List<Factor> factors = new ArrayList<>(codes.scales().subList(block * groups, (block + 1) * groups));
         if (!codes.minimums().isEmpty()) {
@@ -133,12 +159,12 @@ final class CodeUnpacker {
         }
     }
 
-    private void cell(Vec to, Gpr unit, Factor factor, int vector) {
+    private void cell(Vec to, Mem unit, Factor factor, int vector) {
         switch (factor.kind()) {
             case E8M0_BYTE ->
-                powerOfTwo(to, unit.at(layout.byteOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
+                powerOfTwo(to, unit.plus(layout.byteOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
             case F16_HALF ->
-                asm.emit(VCVTPH2PS, to, unit.at(layout.halfOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
+                asm.emit(VCVTPH2PS, to, unit.plus(layout.halfOffset(factor.cell(), vector * lanes, VECTORS * lanes)));
             case F32_WORD -> asm.load(to, word(unit, factor.cell(), vector));
         }
     }
@@ -155,7 +181,7 @@ final class CodeUnpacker {
         }
     }
 
-    private void gather(Vec to, List<Field> fields, int repeat, Gpr unit, int vector) {
+    private void gather(Vec to, List<Field> fields, int repeat, Mem unit, int vector) {
         extract(to, fields.getFirst(), repeat, unit, vector);
         for (Field field : fields.subList(1, fields.size())) {
             try (Vec part = asm.borrow("part")) {
@@ -165,16 +191,20 @@ final class CodeUnpacker {
         }
     }
 
-    /** Shifts move whole words, and the mask then drops whatever crossed into a neighbouring byte. */
-    private void extract(Vec to, Field field, int repeat, Gpr unit, int vector) {
-        asm.load(to, word(unit, field.word(), vector));
+    /** Shifts move whole words, so the mask first drops whatever would cross into a neighbouring byte. */
+    private void extract(Vec to, Field field, int repeat, Mem unit, int vector) {
+        Mem word = word(unit, field.word(), vector);
+        Vec mask = heldMasks.get(field.sourceMask() * repeat);
+        if (mask == null) {
+            asm.load(to, asm.splat(field.sourceMask() * repeat));
+        }
+        asm.emit(VPAND, to, mask == null ? to : mask, word);
         if (field.from() != field.to()) {
             asm.emit(field.from() > field.to() ? VPSRLD : VPSLLD, to, to, Math.abs(field.from() - field.to()));
         }
-        asm.emit(VPAND, to, to, asm.splat(field.mask() * repeat));
     }
 
-    private Mem word(Gpr unit, int word, int vector) {
-        return unit.at(layout.wordOffset(word, vector * lanes, VECTORS * lanes));
+    private Mem word(Mem unit, int word, int vector) {
+        return unit.plus(layout.wordOffset(word, vector * lanes, VECTORS * lanes));
     }
 }

@@ -24,7 +24,7 @@ final class FloatTileGenerator extends TileGenerator {
     FloatTileGenerator(Assembler asm, PanelKernels.TileShape shape, ElementType type) {
         super(asm, shape);
         this.type = type;
-        sums = asm.borrow("sum", tokens * VECTORS);
+        sums = asm.borrow("sum", streams * tokens * VECTORS);
         lanes = asm.target().lanes();
     }
 
@@ -41,46 +41,57 @@ final class FloatTileGenerator extends TileGenerator {
     @Override
     void multiplyUnit() {
         // A step takes four bytes of input: one float, or two BF16s.
-        boolean pairs = shape.inputFormat() == RowFormat.BF16;
         int steps = shape.inputFormat().blockBytes() / 4;
+        for (int step = 0; step < steps; step++) {
+            for (int stream = 0; stream < streams; stream++) {
+                Mem streamUnit = unit.at(stream * shape.streams().bytesApart());
+                prefetch(streamUnit, step, steps);
+                step(streamUnit, step, stream * tokens * VECTORS);
+            }
+        }
+    }
+
+    private void step(Mem unit, int step, int firstSum) {
+        boolean pairs = shape.inputFormat() == RowFormat.BF16;
         try (Vecs weights = asm.borrow("weights", VECTORS);
                 Vec input = asm.borrow("input")) {
-            for (int step = 0; step < steps; step++) {
-                prefetch(step, steps);
-                for (int v = 0; v < VECTORS; v++) {
-                    if (pairs) {
-                        asm.load(weights.get(v), word(step, v));
-                    } else {
-                        widen(weights.get(v), step, v);
-                    }
+            for (int v = 0; v < VECTORS; v++) {
+                if (pairs) {
+                    asm.load(weights.get(v), word(unit, step, v));
+                } else {
+                    widen(weights.get(v), unit, step, v);
                 }
-                for (int t = 0; t < tokens; t++) {
-                    asm.broadcast(input, block(t, 0).plus(4 * step));
-                    for (int v = 0; v < VECTORS; v++) {
-                        asm.emit(pairs ? VDPBF16PS : VFMADD231PS, sums.get(t * VECTORS + v), weights.get(v), input);
-                    }
+            }
+            for (int t = 0; t < tokens; t++) {
+                asm.broadcast(input, block(t, 0).plus(4 * step));
+                for (int v = 0; v < VECTORS; v++) {
+                    asm.emit(
+                            pairs ? VDPBF16PS : VFMADD231PS,
+                            sums.get(firstSum + t * VECTORS + v),
+                            weights.get(v),
+                            input);
                 }
             }
         }
     }
 
-    private void widen(Vec to, int input, int vector) {
+    private void widen(Vec to, Mem unit, int input, int vector) {
         switch (type) {
             case F16 ->
-                asm.emit(VCVTPH2PS, to, unit.at(shape.layout().halfOffset(input, vector * lanes, VECTORS * lanes)));
+                asm.emit(VCVTPH2PS, to, unit.plus(shape.layout().halfOffset(input, vector * lanes, VECTORS * lanes)));
             case BF16 -> {
-                asm.load(to, word(input / 2, vector));
+                asm.load(to, word(unit, input / 2, vector));
                 if (input % 2 == 0) {
                     asm.emit(VPSLLD, to, to, 16);
                 } else {
                     asm.emit(VPAND, to, to, asm.splat(0xffff0000));
                 }
             }
-            default -> asm.load(to, word(input, vector));
+            default -> asm.load(to, word(unit, input, vector));
         }
     }
 
-    private Mem word(int word, int vector) {
-        return unit.at(shape.layout().wordOffset(word, vector * lanes, VECTORS * lanes));
+    private Mem word(Mem unit, int word, int vector) {
+        return unit.plus(shape.layout().wordOffset(word, vector * lanes, VECTORS * lanes));
     }
 }

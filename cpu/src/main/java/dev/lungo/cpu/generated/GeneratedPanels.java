@@ -25,6 +25,12 @@ record GeneratedPanels(Target target, CodeCache cache) implements PanelKernels {
         };
     }
 
+    /** Float sums need registers. Those of codes can lie on the stack. */
+    @Override
+    public int maxStreams(PanelLayout layout, int tokens) {
+        return layout.content() instanceof PanelLayout.Floats ? Math.min(4, maxTileTokens(layout) / tokens) : 4;
+    }
+
     @Override
     public @Nullable PanelLayout unpacked(PanelLayout layout) {
         return layout.content() instanceof PanelLayout.Codes ? layout.unpacked(target.vnni()) : null;

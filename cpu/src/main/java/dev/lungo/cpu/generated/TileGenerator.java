@@ -7,6 +7,7 @@ import dev.lungo.cpu.x86.Assembler;
 import dev.lungo.cpu.x86.Gpr;
 import dev.lungo.cpu.x86.Mem;
 import dev.lungo.graph.ir.RowFormat;
+import java.util.function.BiConsumer;
 
 /** The loops that every product's tile shares: over tiles of tokens, and within each over the panel's units. */
 abstract class TileGenerator {
@@ -14,7 +15,8 @@ abstract class TileGenerator {
     final PanelKernels.TileShape shape;
     final int tokens;
     final int vectorBytes;
-    /** The current unit of the panel. */
+    final int streams;
+    /** The current unit of the first stream's panel. */
     final Gpr unit;
 
     private final Gpr blocks;
@@ -26,12 +28,12 @@ abstract class TileGenerator {
     private final Gpr initialStride;
     private final Gpr output;
     private final int unitBytes;
-    private int prefetchedBytes;
 
     TileGenerator(Assembler asm, PanelKernels.TileShape shape) {
         this.asm = asm;
         this.shape = shape;
         tokens = shape.tokens();
+        streams = shape.streams().count();
         vectorBytes = asm.target().vectorBytes();
         unitBytes = shape.layout().unitBytes(VECTORS * asm.target().lanes());
         weights = asm.argument();
@@ -45,7 +47,7 @@ abstract class TileGenerator {
         blocks = asm.register();
     }
 
-    /** Takes a running sum's first value. Sums are numbered by token, then by vector. */
+    /** Takes a running sum's first value. Sums are numbered by stream, then by token, then by vector. */
     abstract void beginSum(int sum, Mem from);
 
     /** Adds one unit's products to every sum. */
@@ -57,9 +59,7 @@ abstract class TileGenerator {
         Gpr unitsLeft = asm.register();
         asm.repeat(tiles, () -> {
             for (int t = 0; t < tokens; t++) {
-                for (int v = 0; v < VECTORS; v++) {
-                    beginSum(t * VECTORS + v, initial.at(v * vectorBytes));
-                }
+                forEachSum(t, initial.at(0), this::beginSum);
                 asm.add(initial, initialStride);
             }
             asm.mov(unit, weights);
@@ -75,13 +75,20 @@ abstract class TileGenerator {
                                 * shape.inputFormat().blockBytes());
             });
             for (int t = 0; t < tokens; t++) {
-                for (int v = 0; v < VECTORS; v++) {
-                    endSum(t * VECTORS + v, output.at(t * shape.outputStrideBytes() + v * vectorBytes));
-                }
+                forEachSum(t, output.at(t * shape.outputStrideBytes()), this::endSum);
             }
             asm.add(input, tokens * shape.inputStrideBytes());
             asm.add(output, tokens * shape.outputStrideBytes());
         });
+    }
+
+    private void forEachSum(int token, Mem row, BiConsumer<Integer, Mem> action) {
+        for (int stream = 0; stream < streams; stream++) {
+            for (int v = 0; v < VECTORS; v++) {
+                int vector = stream * shape.streams().panelsApart() * VECTORS + v;
+                action.accept((stream * tokens + token) * VECTORS + v, row.plus(vector * vectorBytes));
+            }
+        }
     }
 
     /** One of a token's blocks of input within the current unit. */
@@ -91,9 +98,11 @@ abstract class TileGenerator {
     }
 
     /** Spreads a unit's prefetches evenly over its steps. */
-    final void prefetch(int step, int steps) {
-        for (; shape.prefetchBytes() > 0 && prefetchedBytes < unitBytes * (step + 1) / steps; prefetchedBytes += 64) {
-            asm.prefetch(unit.at(shape.prefetchBytes() + prefetchedBytes));
+    final void prefetch(Mem unit, int step, int steps) {
+        int firstLine = Math.ceilDiv(unitBytes * step / steps, 64);
+        int endLine = Math.ceilDiv(unitBytes * (step + 1) / steps, 64);
+        for (int line = firstLine; shape.prefetchBytes() > 0 && line < endLine; line++) {
+            asm.prefetch(unit.plus(shape.prefetchBytes() + 64 * line));
         }
     }
 }

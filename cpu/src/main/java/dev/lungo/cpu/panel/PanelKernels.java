@@ -11,6 +11,9 @@ public interface PanelKernels {
     /** The most tokens that a tile over this layout can take. */
     int maxTileTokens(PanelLayout layout);
 
+    /** The most panels that a tile of this height can multiply side by side. */
+    int maxStreams(PanelLayout layout, int tokens);
+
     /** What {@link #unpacker} makes of a layout of codes, or null if unpacking gains nothing. */
     @Nullable
     PanelLayout unpacked(PanelLayout layout);
@@ -26,7 +29,13 @@ public interface PanelKernels {
             int tokens,
             int inputStrideBytes,
             int outputStrideBytes,
-            int prefetchBytes) {}
+            int prefetchBytes,
+            Streams streams) {}
+
+    /** The panels that a tile multiplies side by side, evenly spaced in the matrix. */
+    record Streams(int count, int panelsApart, int bytesApart) {
+        public static final Streams ONE = new Streams(1, 0, 0);
+    }
 
     /** Multiplies some units of one panel with consecutive tiles of tokens. The initial rows may be the output's. */
     interface Tile {

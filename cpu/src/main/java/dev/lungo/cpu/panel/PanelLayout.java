@@ -74,6 +74,10 @@ public record PanelLayout(
 
     /** The bits {@code [from, from + width)} of a word, moved to start at bit {@code to}. */
     public record Field(int word, int from, int width, int to) {
+        public int sourceMask() {
+            return ((1 << width) - 1) << from;
+        }
+
         /** Which bits it fills once it has been moved. */
         public int mask() {
             return ((1 << width) - 1) << to;

@@ -87,20 +87,33 @@ public final class PanelLayouts {
                 : List.of(new Field(2, start + 4 * word, 4, 0), new Field(word, start + 6, 2, 4));
     }
 
-    /** 32 words of nibbles, 16 of top bit pairs, 4 of signed scales for groups of 16, then the block's scale. */
+    /**
+     * A file has 32 words of nibbles, 16 of top bit pairs, 4 of signed scales for groups of 16, then the block's scale.
+     * The panel has them in the order of their first use, so that a tile reads memory from front to back.
+     */
     private static PanelLayout q6k() {
-        List<List<Field>> steps = list(64, s -> {
+        IntFunction<List<Field>> stored = s -> {
             int part = s / 32;
             int quarter = s / 8 % 4;
             return List.of(
                     new Field(16 * part + 8 * (quarter % 2) + s % 8, 4 * (quarter / 2), 4, 0),
                     new Field(32 + 8 * part + s % 8, 2 * quarter, 2, 4));
-        });
+        };
+        IntStream codeWords = list(64, stored).stream().flatMap(List::stream).mapToInt(Field::word);
+        List<Integer> order = IntStream.concat(IntStream.range(48, 52), codeWords)
+                .distinct()
+                .boxed()
+                .toList();
+        List<List<Field>> steps = list(
+                64,
+                s -> stored.apply(s).stream()
+                        .map(field -> new Field(order.indexOf(field.word()), field.from(), field.width(), field.to()))
+                        .toList());
         List<Factor> scales = list(
-                16,
-                g -> new Factor(Factor.Cell.F16_HALF, 0, List.of(new Field(48 + g / 4, 8 * (g % 4), 8, 0)), true, 0));
+                16, g -> new Factor(Factor.Cell.F16_HALF, 0, List.of(new Field(g / 4, 8 * (g % 4), 8, 0)), true, 0));
         Codes codes = new Codes(steps, List.of(), 6, 32, scales, List.of(), false, -1);
-        return new PanelLayout(ElementType.Q6_K, cells(208, 1, 2), cells(0, 52, 4), codes);
+        int[] words = order.stream().mapToInt(word -> 4 * word).toArray();
+        return new PanelLayout(ElementType.Q6_K, cells(208, 1, 2), words, codes);
     }
 
     /** 8 words of top bits, 16 of pairs, 2 of the scales' low nibbles, 1 of their top pairs, then the block's scale. */

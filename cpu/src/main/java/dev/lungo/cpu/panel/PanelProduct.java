@@ -3,6 +3,7 @@ package dev.lungo.cpu.panel;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cpu.kernel.Product;
+import dev.lungo.cpu.panel.PanelKernels.Streams;
 import dev.lungo.cpu.panel.PanelKernels.Tile;
 import dev.lungo.cpu.panel.PanelKernels.TileShape;
 import dev.lungo.cpu.panel.PanelKernels.Unpacker;
@@ -15,6 +16,10 @@ final class PanelProduct implements Product {
     private final ProductPlan plan;
     private final PanelLayout tileLayout;
     private final @Nullable Unpacker unpacker;
+    private final Streams streams;
+    /** A pass is one panel of every stream, or else one of the panels that are left over at the matrix's end. */
+    private final int passes;
+
     private final int chunkUnits;
     private final int panelGroups;
     private final int inputStrideBytes;
@@ -23,7 +28,7 @@ final class PanelProduct implements Product {
     private final long unitInputBytes;
     private final long panelOutputBytes;
 
-    /** By height, made when first needed. Threads may race to fill a slot, and then store the same immutable tile. */
+    /** By height, for a single panel and then for all streams, made when first needed. Threads may race to fill a slot, and then store the same immutable tile. */
     private final @Nullable Tile[] tiles;
 
     PanelProduct(PanelMatrix matrix, ProductPlan plan) {
@@ -32,6 +37,9 @@ final class PanelProduct implements Product {
         if (plan.unpack() && plan.chunkInputs() > ProductPlan.MAX_UNPACKED_INPUTS) {
             throw new IllegalArgumentException(plan + " unpacks more than its scratch memory holds.");
         }
+        if (plan.unpack() && plan.streams() > 1) {
+            throw new IllegalArgumentException(plan + " has more streams than its scratch memory holds.");
+        }
         this.matrix = matrix;
         this.plan = plan;
         tileLayout = plan.unpack() ? requireNonNull(kernels.unpacked(layout)) : layout;
@@ -39,14 +47,24 @@ final class PanelProduct implements Product {
         // Chunks of equal length: a short last one would pay a tile's set-up for little work.
         int chunks = Math.ceilDiv(matrix.units(), Math.max(1, plan.chunkInputs() / layout.inputs()));
         chunkUnits = Math.ceilDiv(matrix.units(), chunks);
-        panelGroups = Math.ceilDiv(matrix.panels(), plan.taskPanels());
+        streams = streams(matrix, plan);
+        passes = matrix.panels() - (streams.count() - 1) * streams.panelsApart();
+        panelGroups = Math.ceilDiv(passes, plan.taskPanels());
         inputStrideBytes = matrix.inputFormat().strideBytes(matrix.columns());
         outputStrideBytes = RowFormat.F32.strideBytes(matrix.rows());
         unitBytes = layout.unitBytes(kernels.panelRows());
         unitInputBytes = (long) (layout.inputs() / RowFormat.BLOCK)
                 * matrix.inputFormat().blockBytes();
         panelOutputBytes = 4L * kernels.panelRows();
-        tiles = new Tile[plan.tileTokens() + 1];
+        tiles = new Tile[2 * plan.tileTokens()];
+    }
+
+    /** Kernels reach their streams by 32-bit displacements, so a matrix beyond 2 GB has one. */
+    private static Streams streams(PanelMatrix matrix, ProductPlan plan) {
+        int apart = matrix.panels() / plan.streams();
+        return plan.streams() == 1 || apart == 0 || matrix.bytes() > Integer.MAX_VALUE
+                ? Streams.ONE
+                : new Streams(plan.streams(), apart, (int) (apart * matrix.panelBytes()));
     }
 
     @Override
@@ -57,8 +75,8 @@ final class PanelProduct implements Product {
     @Override
     public void run(
             int task, int tokens, long input, long initial, long initialStrideBytes, long output, long scratch) {
-        int firstPanel = task % panelGroups * plan.taskPanels();
-        int endPanel = Math.min(firstPanel + plan.taskPanels(), matrix.panels());
+        int firstPass = task % panelGroups * plan.taskPanels();
+        int endPass = Math.min(firstPass + plan.taskPanels(), passes);
         int firstToken = task / panelGroups * plan.taskTokens();
         int count = Math.min(plan.taskTokens(), tokens - firstToken);
         long outputs = output + (long) firstToken * outputStrideBytes;
@@ -67,15 +85,17 @@ final class PanelProduct implements Product {
         for (int unit = 0; unit < matrix.units(); unit += chunkUnits) {
             int units = Math.min(chunkUnits, matrix.units() - unit);
             long inputs = input + (long) firstToken * inputStrideBytes + unit * unitInputBytes;
-            for (int panel = firstPanel; panel < endPanel; panel++) {
+            for (int pass = firstPass; pass < endPass; pass++) {
+                boolean wide = pass < streams.panelsApart();
+                int panel = wide ? pass : pass + matrix.panels() - passes;
                 long weights = matrix.panel(panel) + unit * unitBytes;
                 long column = panel * panelOutputBytes;
                 if (unpacker == null) {
-                    sweep(weights, units, inputs, count, starts + column, startStrideBytes, outputs + column);
+                    sweep(wide, weights, units, inputs, count, starts + column, startStrideBytes, outputs + column);
                 } else {
                     unpacker.run(weights, units, scratch);
                     int blocks = units * matrix.layout().inputs() / tileLayout.inputs();
-                    sweep(scratch, blocks, inputs, count, starts + column, startStrideBytes, outputs + column);
+                    sweep(false, scratch, blocks, inputs, count, starts + column, startStrideBytes, outputs + column);
                 }
             }
             starts = outputs;
@@ -83,15 +103,23 @@ final class PanelProduct implements Product {
         }
     }
 
-    private void sweep(long weights, int units, long input, int tokens, long initial, long initialStride, long output) {
+    private void sweep(
+            boolean wide,
+            long weights,
+            int units,
+            long input,
+            int tokens,
+            long initial,
+            long initialStride,
+            long output) {
         int height = plan.tileTokens();
         if (tokens >= height) {
-            tile(height).run(weights, units, input, tokens / height, initial, initialStride, output);
+            tile(height, wide).run(weights, units, input, tokens / height, initial, initialStride, output);
         }
         int rest = tokens % height;
         if (rest > 0) {
             long done = (long) tokens - rest;
-            tile(rest)
+            tile(rest, wide)
                     .run(
                             weights,
                             units,
@@ -103,8 +131,9 @@ final class PanelProduct implements Product {
         }
     }
 
-    private Tile tile(int height) {
-        Tile tile = tiles[height];
+    private Tile tile(int height, boolean wide) {
+        int slot = 2 * (height - 1) + (wide ? 1 : 0);
+        Tile tile = tiles[slot];
         if (tile == null) {
             tile = matrix.kernels()
                     .tile(new TileShape(
@@ -113,8 +142,9 @@ final class PanelProduct implements Product {
                             height,
                             inputStrideBytes,
                             outputStrideBytes,
-                            plan.prefetchBytes()));
-            tiles[height] = tile;
+                            plan.prefetchBytes(),
+                            wide ? streams : Streams.ONE));
+            tiles[slot] = tile;
         }
         return tile;
     }

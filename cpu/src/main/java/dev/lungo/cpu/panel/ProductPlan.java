@@ -12,9 +12,11 @@ import dev.lungo.cpu.kernel.ProductRecipe;
  * @param chunkInputs inputs taken at a time, so that a panel's chunk stays in the first-level cache
  * @param taskTokens with {@code taskPanels}, the block of output that one task computes
  * @param prefetchBytes how far ahead of a tile its weights are fetched; 0 for not at all
+ * @param streams distant panels that a tile reads side by side, each {@code taskPanels} long in a task. A core's own
+ *     prefetcher keeps more memory in flight for several streams than for one
  */
 public record ProductPlan(
-        int tileTokens, boolean unpack, int chunkInputs, int taskTokens, int taskPanels, int prefetchBytes)
+        int tileTokens, boolean unpack, int chunkInputs, int taskTokens, int taskPanels, int prefetchBytes, int streams)
         implements ProductRecipe {
     /** Scratch memory is reserved for unpacking this many inputs. */
     public static final int MAX_UNPACKED_INPUTS = 2048;
@@ -22,7 +24,7 @@ public record ProductPlan(
     @Override
     public String tag() {
         return "tile" + tileTokens + (unpack ? "-unpacked" : "") + "-chunk" + chunkInputs + "-task" + taskTokens + "x"
-                + taskPanels + "-ahead" + prefetchBytes;
+                + taskPanels + "-ahead" + prefetchBytes + (streams > 1 ? "-streams" + streams : "");
     }
 
     @Override

@@ -12,8 +12,8 @@ final class ProductPlans {
     /** Up to here, a product waits for memory rather than for arithmetic. */
     private static final int STREAMING_TOKENS = 16;
 
-    /** Each task starts a new stream of weights, which takes a while to reach full speed. */
-    private static final long STREAM_BYTES = 512 << 10;
+    /** Each task starts new streams of weights, which take a while to reach full speed. */
+    private static final long TASK_BYTES = 1 << 20;
 
     private final PanelMatrix matrix;
     private final PanelKernels kernels;
@@ -41,21 +41,27 @@ final class ProductPlans {
 
     private void addStreaming() {
         int tile = Math.min(tokens, kernels.maxTileTokens(matrix.layout()));
-        int tasks = threads * Math.clamp(matrix.panels() * matrix.panelBytes() / (threads * STREAM_BYTES), 1, 16);
-        for (int prefetchBytes : new int[] {2048, 1024, 4096, 512}) {
-            addStreaming(tile, tasks, prefetchBytes);
-        }
-        addStreaming(tile, threads, 2048);
-        addStreaming(tile, 3 * tasks, 2048);
+        int tasks = threads * Math.clamp(matrix.bytes() / (threads * TASK_BYTES), 1, 16);
+        int streams = kernels.maxStreams(matrix.layout(), tile);
+        // Over all streams: 2 KiB with 256-bit vectors, and 4 KiB with 512-bit ones.
+        int ahead = 128 * kernels.panelRows();
+        addStreaming(tile, tasks, streams, ahead);
+        addStreaming(tile, tasks, streams, 0);
+        addStreaming(tile, tasks, streams, 2 * ahead);
+        addStreaming(tile, tasks, Math.max(1, streams - 1), 2 * ahead);
+        addStreaming(tile, tasks, 1, ahead);
+        addStreaming(tile, threads, streams, ahead);
+        addStreaming(tile, 3 * tasks, streams, ahead);
         if (tile > 2) {
-            addStreaming(Integer.highestOneBit(tile - 1), tasks, 2048);
+            addStreaming(Integer.highestOneBit(tile - 1), tasks, streams, ahead);
         }
     }
 
-    private void addStreaming(int tile, int tasks, int prefetchBytes) {
+    private void addStreaming(int tile, int tasks, int streams, int aheadBytes) {
         int wholeRow = matrix.units() * matrix.layout().inputs();
-        plans.add(new ProductPlan(
-                tile, false, wholeRow, STREAMING_TOKENS, Math.ceilDiv(matrix.panels(), tasks), prefetchBytes));
+        int taskPanels = Math.ceilDiv(matrix.panels(), tasks * streams);
+        int prefetchBytes = aheadBytes / streams / 64 * 64;
+        plans.add(new ProductPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
     }
 
     private void addBlocked() {
@@ -78,6 +84,6 @@ final class ProductPlans {
         PanelLayout layout = unpack ? requireNonNull(kernels.unpacked(matrix.layout())) : matrix.layout();
         int tile = Math.max(1, kernels.maxTileTokens(layout) - shorterBy);
         int taskTokens = Math.ceilDiv(Math.min(tokens, mostTokens), tile) * tile;
-        plans.add(new ProductPlan(tile, unpack, chunkInputs, taskTokens, panels, 0));
+        plans.add(new ProductPlan(tile, unpack, chunkInputs, taskTokens, panels, 0, 1));
     }
 }

@@ -23,6 +23,11 @@ final class VectorPanels implements PanelKernels {
     }
 
     @Override
+    public int maxStreams(PanelLayout layout, int tokens) {
+        return 1;
+    }
+
+    @Override
     public @Nullable PanelLayout unpacked(PanelLayout layout) {
         return null;
     }

@@ -15,6 +15,11 @@ public record Mem(@Nullable Gpr base, @Nullable Gpr index, int displacement) imp
         return new Mem(base, index, Math.addExact(displacement, bytes));
     }
 
+    /** Only for an address that has no index yet. */
+    public Mem plus(Gpr bytes) {
+        return new Mem(base, bytes, displacement);
+    }
+
     MemoryOperand operand() {
         ICRegister from = base == null ? new ICRegister(Register.RIP) : base.whole();
         // Size 1 lets the encoder pick the shortest displacement that fits.

@@ -7,6 +7,7 @@ import dev.lungo.cpu.conformance.ProductCase.Spec;
 import dev.lungo.cpu.conformance.ProductCase.Start;
 import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cpu.kernel.Matrix;
+import dev.lungo.cpu.kernel.ProductRecipe;
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.panel.PanelMatrix;
 import dev.lungo.cpu.panel.ProductPlan;
@@ -135,6 +136,45 @@ class ProductTest {
         });
     }
 
+    /** At either panel width, these rows leave panels over for some numbers of streams and none for others. */
+    @EachSubject
+    void bitsDoNotDependOnTheStreams(Subject subject) {
+        sweepTypes(subject, (rig, type) -> {
+            Spec spec = new Spec(type, 9 * 32 - 5, columns(type, 70), 3, Fill.RANDOM, Inputs.RANDOM, Start.RESIDUAL);
+            rig.check(spec, random -> {
+                ProductCase test = new ProductCase(spec, rig, random);
+                PanelMatrix matrix = (PanelMatrix) test.load(rig.kernels.matrix(test.weight, rig.memory));
+                float[][] single = test.run(matrix, matrix.product(new ProductPlan(1, false, 256, 3, 1, 0, 1)), 0, 3);
+                test.assertMatchesReference(single);
+                int height = Math.min(2, matrix.kernels().maxTileTokens(matrix.layout()));
+                for (int streams = 2; streams <= matrix.kernels().maxStreams(matrix.layout(), height); streams++) {
+                    ProductPlan plan = new ProductPlan(height, false, 32 * streams, 3, streams - 1, 512, streams);
+                    assertSameRows(plan.toString(), test.run(matrix, matrix.product(plan), 0, 3), single, 0);
+                }
+            });
+        });
+    }
+
+    @EachSubject
+    void everyOfferedPlanGivesTheSameBits(Subject subject) {
+        try (Rig rig = new Rig(subject)) {
+            for (ElementType type : List.of(ElementType.BF16, ElementType.Q8_0, ElementType.Q5_K)) {
+                Spec spec = new Spec(type, 131, columns(type, 32), 8, Fill.RANDOM, Inputs.RANDOM, Start.BIAS);
+                rig.check(spec, random -> {
+                    ProductCase test = new ProductCase(spec, rig, random);
+                    Matrix matrix = test.load(rig.kernels.matrix(test.weight, rig.memory));
+                    float[][] usual = test.run(matrix);
+                    test.assertMatchesReference(usual);
+                    for (int tokens : new int[] {1, 4, 8}) {
+                        for (ProductRecipe recipe : matrix.recipes(tokens, 2)) {
+                            assertSameRows(recipe.tag(), test.run(matrix, recipe.bind(matrix), 0, tokens), usual, 0);
+                        }
+                    }
+                });
+            }
+        }
+    }
+
     @EachSubject
     void theLongestUnpackedChunkFitsItsScratchMemory(Subject subject) {
         int most = ProductPlan.MAX_UNPACKED_INPUTS;
@@ -144,7 +184,7 @@ class ProductTest {
                 ProductCase test = new ProductCase(spec, rig, random);
                 PanelMatrix matrix = (PanelMatrix) test.load(rig.kernels.matrix(test.weight, rig.memory));
                 ProductPlan plan =
-                        new ProductPlan(1, matrix.kernels().unpacked(matrix.layout()) != null, most, 1, 1, 0);
+                        new ProductPlan(1, matrix.kernels().unpacked(matrix.layout()) != null, most, 1, 1, 0, 1);
                 test.assertMatchesReference(test.run(matrix, matrix.product(plan), 0, 1));
             });
         });
@@ -217,7 +257,8 @@ class ProductTest {
                         chunks[plans.size() % chunks.length],
                         random.nextInt(height, 12),
                         random.nextInt(1, 4),
-                        1024 * random.nextInt(2)));
+                        1024 * random.nextInt(2),
+                        1));
             }
         }
         return plans;
