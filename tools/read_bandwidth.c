@@ -1,5 +1,5 @@
-// Prints the best rate, in bytes per second, at which THREADS threads read 1 GiB of huge pages.
-// It shares no code with Lungo, so that decode speed is held against an independent limit.
+// Prints the rate, in bytes per second, at which THREADS threads read 1 GiB of huge pages in the fastest of several
+// ways. It shares no code with Lungo, so that decode speed is held against an independent limit.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <stdio.h>
@@ -10,6 +10,9 @@
 
 #define BYTES (1L << 30)
 #define MAX_THREADS 256
+#define TRIAL_PASSES 3
+#define TIMED_PASSES 32
+#define WAY_COUNT (sizeof WAYS / sizeof *WAYS)
 
 // Wider than the CPU's registers, a vector would be copied through the stack.
 #ifdef __AVX512F__
@@ -20,16 +23,28 @@ typedef long vector __attribute__((vector_size(32)));
 #define PER_LINE (long)(64 / sizeof(vector))
 
 static vector* memory;
-static long threads, ahead;
+static long threads;
+// Each thread reads this many distant streams side by side, and prefetches this far ahead of each, or not at all.
+static struct way {
+    long streams, ahead;
+} way;
+static const struct way WAYS[] = {{1, 0}, {1, 512},  {1, 1024}, {1, 2048}, {1, 4096}, {1, 8192},
+                                  {2, 0}, {2, 1024}, {2, 2048}, {4, 0},    {4, 512},  {4, 1024}};
 static volatile long sink;
 
 static void* read_share(void* index) {
-    long count = BYTES / 64 / threads * PER_LINE, distance = ahead;
-    const vector* from = memory + (long)index * count;
+    const long streams = way.streams, ahead = way.ahead, count = BYTES / 128 / threads / streams * 2 * PER_LINE;
+    const vector* share = memory + (long)index * streams * count;
     vector sum = {0};
-    for (long i = 0; i < count; i += PER_LINE) {
-        __builtin_prefetch((const char*)(from + i) + distance);
-        sum ^= PER_LINE == 1 ? from[i] : from[i] ^ from[i + 1];
+    for (long i = 0; i < count; i += 2 * PER_LINE) {
+        for (long stream = 0; stream < streams; stream++) {
+            const vector* from = share + stream * count + i;
+            if (ahead) {
+                __builtin_prefetch((const char*)from + ahead);
+                __builtin_prefetch((const char*)from + ahead + 64);
+            }
+            sum ^= PER_LINE == 1 ? from[0] ^ from[1] : from[0] ^ from[1] ^ from[2] ^ from[3];
+        }
     }
     for (unsigned i = 0; i < sizeof(vector) / sizeof(long); i++) sink ^= sum[i];
     return NULL;
@@ -41,6 +56,16 @@ static double seconds(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+static double seconds_to_read(int passes) {
+    double start = seconds();
+    for (int pass = 0; pass < passes; pass++) {
+        pthread_t workers[MAX_THREADS];
+        for (long t = 0; t < threads; t++) pthread_create(&workers[t], NULL, read_share, (void*)t);
+        for (long t = 0; t < threads; t++) pthread_join(workers[t], NULL);
+    }
+    return seconds() - start;
+}
+
 int main(int count, char** arguments) {
     threads = count == 2 ? atol(arguments[1]) : 0;
     memory = aligned_alloc(2 << 20, BYTES);
@@ -50,16 +75,15 @@ int main(int count, char** arguments) {
     }
     madvise(memory, BYTES, MADV_HUGEPAGE);
     memset(memory, 1, BYTES);
-    double best = 0;
-    for (int attempt = 0; attempt < 20; attempt++) {
-        ahead = 512 << attempt % 5;
-        pthread_t workers[MAX_THREADS];
-        double start = seconds();
-        for (long t = 0; t < threads; t++) pthread_create(&workers[t], NULL, read_share, (void*)t);
-        for (long t = 0; t < threads; t++) pthread_join(workers[t], NULL);
-        double rate = BYTES / (seconds() - start);
-        if (rate > best) best = rate;
+    double taken[WAY_COUNT] = {0};
+    for (unsigned trial = 0; trial < TRIAL_PASSES * WAY_COUNT; trial++) {
+        way = WAYS[trial % WAY_COUNT];
+        taken[trial % WAY_COUNT] += seconds_to_read(1);
     }
-    printf("%.0f\n", best);
+    unsigned best = 0;
+    for (unsigned i = 1; i < WAY_COUNT; i++) best = taken[i] < taken[best] ? i : best;
+    // Decoding is timed over seconds, so the read is too: one lucky pass would say more about the machine's neighbours.
+    way = WAYS[best];
+    printf("%.0f\n", TIMED_PASSES * BYTES / seconds_to_read(TIMED_PASSES));
     return 0;
 }

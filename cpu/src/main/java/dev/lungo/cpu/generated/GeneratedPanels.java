@@ -6,6 +6,7 @@ import dev.lungo.cpu.panel.PanelKernels;
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.Target;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Generated tiles. A panel is two vectors wide. */
@@ -44,6 +45,13 @@ record GeneratedPanels(Target target, CodeCache cache) implements PanelKernels {
     }
 
     @Override
+    public Transposer transposer(PanelLayout layout) {
+        Kernel kernel = cache.get(List.of("pack", layout), asm -> PackGenerator.generate(asm, layout, panelRows()));
+        return (source, rowBytes, storedUnitBytes, units, panel) ->
+                kernel.call(source, rowBytes, storedUnitBytes, units, panel, 0, 0, 0);
+    }
+
+    @Override
     public Tile tile(TileShape shape) {
         Kernel kernel = cache.get(
                 shape,
@@ -51,7 +59,7 @@ record GeneratedPanels(Target target, CodeCache cache) implements PanelKernels {
                                 ? new FloatTileGenerator(asm, shape, floats.type())
                                 : new CodeTileGenerator(asm, shape))
                         .generate());
-        return (weights, units, input, tiles, initial, initialStrideBytes, output) ->
-                kernel.call(weights, units, input, tiles, initial, initialStrideBytes, output, 0);
+        return (weights, units, input, tiles, initial, initialStrideBytes, output, next) ->
+                kernel.call(weights, units, input, tiles, initial, initialStrideBytes, output, next);
     }
 }

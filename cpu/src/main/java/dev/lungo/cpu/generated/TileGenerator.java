@@ -27,6 +27,7 @@ abstract class TileGenerator {
     private final Gpr initial;
     private final Gpr initialStride;
     private final Gpr output;
+    private final Gpr next;
     private final int unitBytes;
 
     TileGenerator(Assembler asm, PanelKernels.TileShape shape) {
@@ -43,6 +44,7 @@ abstract class TileGenerator {
         initial = asm.argument();
         initialStride = asm.argument();
         output = asm.argument();
+        next = asm.argument();
         unit = asm.register();
         blocks = asm.register();
     }
@@ -67,6 +69,7 @@ abstract class TileGenerator {
             asm.mov(unitsLeft, units);
             asm.repeat(unitsLeft, () -> {
                 multiplyUnit();
+                prefetchNextChunk();
                 asm.add(unit, unitBytes);
                 asm.add(
                         blocks,
@@ -80,6 +83,15 @@ abstract class TileGenerator {
             asm.add(input, tokens * shape.inputStrideBytes());
             asm.add(output, tokens * shape.outputStrideBytes());
         });
+    }
+
+    private void prefetchNextChunk() {
+        for (int line = 0; line < shape.nextBytes(); line += 64) {
+            asm.prefetch(next.at(line));
+        }
+        if (shape.nextBytes() > 0) {
+            asm.add(next, shape.nextBytes());
+        }
     }
 
     private void forEachSum(int token, Mem row, BiConsumer<Integer, Mem> action) {

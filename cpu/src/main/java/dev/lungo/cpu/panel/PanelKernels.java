@@ -22,7 +22,16 @@ public interface PanelKernels {
 
     Tile tile(TileShape shape);
 
-    /** Everything about a tile that is known before it runs. */
+    /** A faster way to pack a layout that {@link PanelLayout#onlyMovesHalvesAndWords}, or null if there is none. */
+    default @Nullable Transposer transposer(PanelLayout layout) {
+        return null;
+    }
+
+    /**
+     * Everything about a tile that is known before it runs.
+     *
+     * @param nextBytes how much of the next chunk's weights is fetched for each unit that a tile multiplies
+     */
     record TileShape(
             PanelLayout layout,
             RowFormat inputFormat,
@@ -30,6 +39,7 @@ public interface PanelKernels {
             int inputStrideBytes,
             int outputStrideBytes,
             int prefetchBytes,
+            int nextBytes,
             Streams streams) {}
 
     /** The panels that a tile multiplies side by side, evenly spaced in the matrix. */
@@ -37,9 +47,25 @@ public interface PanelKernels {
         public static final Streams ONE = new Streams(1, 0, 0);
     }
 
-    /** Multiplies some units of one panel with consecutive tiles of tokens. The initial rows may be the output's. */
+    /**
+     * Multiplies some units of one panel with consecutive tiles of tokens. The initial rows may be the output's.
+     * {@code next} is only ever prefetched, so it may be any address.
+     */
     interface Tile {
-        void run(long weights, long units, long input, long tiles, long initial, long initialStrideBytes, long output);
+        void run(
+                long weights,
+                long units,
+                long input,
+                long tiles,
+                long initial,
+                long initialStrideBytes,
+                long output,
+                long next);
+    }
+
+    /** Packs a whole panel of rows that have only whole units. */
+    interface Transposer {
+        void run(long source, long rowBytes, long storedUnitBytes, long units, long panel);
     }
 
     interface Unpacker {

@@ -98,6 +98,11 @@ public record PanelLayout(
         }
     }
 
+    /** Whether packing is no more than moving 16-bit and 32-bit cells, as it is for the common types. */
+    public boolean onlyMovesHalvesAndWords() {
+        return !transcoded && bytes.length == 0 && !(content instanceof Codes codes && codes.spreadWord() >= 0);
+    }
+
     /** What one row takes in one unit. */
     public int rowBytes() {
         return bytes.length + 2 * halves.length + 4 * words.length;

@@ -8,6 +8,7 @@ import dev.lungo.graph.weights.Weight;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A weight repacked into panels. Rows and columns beyond the weight's own are zero. */
 public final class PanelMatrix implements Matrix {
@@ -20,6 +21,7 @@ public final class PanelMatrix implements Matrix {
     private final long panelBytes;
     private final long address;
     private final PanelReader reader;
+    private final PanelKernels.@Nullable Transposer transposer;
 
     /** @param memory gives zeroed memory */
     public PanelMatrix(Weight weight, RowFormat inputFormat, PanelKernels kernels, SegmentAllocator memory) {
@@ -32,6 +34,8 @@ public final class PanelMatrix implements Matrix {
         panelBytes = (long) units * layout.unitBytes(kernels.panelRows());
         address = memory.allocate(panels * panelBytes).address();
         reader = new PanelReader(layout, kernels.panelRows());
+        boolean wholeUnits = weight.columns() % layout.inputs() == 0;
+        transposer = wholeUnits && layout.onlyMovesHalvesAndWords() ? kernels.transposer(layout) : null;
     }
 
     @Override
@@ -42,13 +46,12 @@ public final class PanelMatrix implements Matrix {
         weight.read(firstRow, rows, staging);
         for (int row = 0; row < rows; row += panelRows) {
             long target = panel((firstRow + row) / panelRows);
-            PanelPacker.pack(
-                    weight.type(),
-                    staging.address() + row * rowBytes,
-                    rowBytes,
-                    Math.min(panelRows, rows - row),
-                    panelRows,
-                    target);
+            long source = staging.address() + row * rowBytes;
+            if (transposer != null && rows - row >= panelRows) {
+                transposer.run(source, rowBytes, rowBytes / units, units, target);
+            } else {
+                PanelPacker.pack(weight.type(), source, rowBytes, Math.min(panelRows, rows - row), panelRows, target);
+            }
         }
     }
 

@@ -21,6 +21,7 @@ final class PanelProduct implements Product {
     private final int passes;
 
     private final int chunkUnits;
+    private final int nextBytes;
     private final int panelGroups;
     private final int inputStrideBytes;
     private final int outputStrideBytes;
@@ -56,6 +57,9 @@ final class PanelProduct implements Product {
         unitInputBytes = (long) (layout.inputs() / RowFormat.BLOCK)
                 * matrix.inputFormat().blockBytes();
         panelOutputBytes = 4L * kernels.panelRows();
+        // Chunks lie far apart, where no prefetcher would guess, so the tiles of one fetch the next between them.
+        int visits = Math.ceilDiv(plan.taskTokens(), plan.tileTokens()) * layout.inputs() / tileLayout.inputs();
+        nextBytes = chunks > 1 ? (int) Math.ceilDiv(unitBytes, visits) : 0;
         tiles = new Tile[2 * plan.tileTokens()];
     }
 
@@ -90,12 +94,33 @@ final class PanelProduct implements Product {
                 int panel = wide ? pass : pass + matrix.panels() - passes;
                 long weights = matrix.panel(panel) + unit * unitBytes;
                 long column = panel * panelOutputBytes;
+                long next = pass + 1 < endPass
+                        ? weights + matrix.panelBytes()
+                        : matrix.panel(firstPass) + (unit + units) * unitBytes;
                 if (unpacker == null) {
-                    sweep(wide, weights, units, inputs, count, starts + column, startStrideBytes, outputs + column);
+                    sweep(
+                            wide,
+                            weights,
+                            units,
+                            inputs,
+                            count,
+                            starts + column,
+                            startStrideBytes,
+                            outputs + column,
+                            next);
                 } else {
                     unpacker.run(weights, units, scratch);
                     int blocks = units * matrix.layout().inputs() / tileLayout.inputs();
-                    sweep(false, scratch, blocks, inputs, count, starts + column, startStrideBytes, outputs + column);
+                    sweep(
+                            false,
+                            scratch,
+                            blocks,
+                            inputs,
+                            count,
+                            starts + column,
+                            startStrideBytes,
+                            outputs + column,
+                            next);
                 }
             }
             starts = outputs;
@@ -111,10 +136,11 @@ final class PanelProduct implements Product {
             int tokens,
             long initial,
             long initialStride,
-            long output) {
+            long output,
+            long next) {
         int height = plan.tileTokens();
         if (tokens >= height) {
-            tile(height, wide).run(weights, units, input, tokens / height, initial, initialStride, output);
+            tile(height, wide).run(weights, units, input, tokens / height, initial, initialStride, output, next);
         }
         int rest = tokens % height;
         if (rest > 0) {
@@ -127,7 +153,8 @@ final class PanelProduct implements Product {
                             1,
                             initial + done * initialStride,
                             initialStride,
-                            output + done * outputStrideBytes);
+                            output + done * outputStrideBytes,
+                            next + done / height * units * nextBytes);
         }
     }
 
@@ -143,6 +170,7 @@ final class PanelProduct implements Product {
                             inputStrideBytes,
                             outputStrideBytes,
                             plan.prefetchBytes(),
+                            nextBytes,
                             wide ? streams : Streams.ONE));
             tiles[slot] = tile;
         }

@@ -14,6 +14,10 @@ final class ProductPlans {
 
     /** Each task starts new streams of weights, which take a while to reach full speed. */
     private static final long TASK_BYTES = 1 << 20;
+    /** Unpacked, this many weights fit the first-level cache beside a tile's inputs. */
+    private static final int CHUNK_WEIGHTS = 16 << 10;
+    /** Their inputs and outputs share the second-level cache. */
+    private static final int TASK_TOKENS = 128;
 
     private final PanelMatrix matrix;
     private final PanelKernels kernels;
@@ -30,10 +34,15 @@ final class ProductPlans {
 
     static List<ProductPlan> of(PanelMatrix matrix, int tokens, int threads) {
         ProductPlans list = new ProductPlans(matrix, tokens, threads);
+        boolean mayBlock = tokens > STREAMING_TOKENS / 2;
+        // Blocks of 256 take so long to decode that unpacking them pays as soon as three tiles share it.
+        if (mayBlock && matrix.layout().inputs() > RowFormat.BLOCK) {
+            list.addBlocked();
+        }
         if (tokens <= STREAMING_TOKENS) {
             list.addStreaming();
         }
-        if (tokens > STREAMING_TOKENS / 2) {
+        if (mayBlock) {
             list.addBlocked();
         }
         return List.copyOf(list.plans);
@@ -42,14 +51,16 @@ final class ProductPlans {
     private void addStreaming() {
         int tile = Math.min(tokens, kernels.maxTileTokens(matrix.layout()));
         int tasks = threads * Math.clamp(matrix.bytes() / (threads * TASK_BYTES), 1, 16);
-        int streams = kernels.maxStreams(matrix.layout(), tile);
+        int most = kernels.maxStreams(matrix.layout(), tile);
+        // A second tile reads its panels again, and several at once may have left the cache by then.
+        int streams = tokens > tile ? 1 : most;
         // Over all streams: 2 KiB with 256-bit vectors, and 4 KiB with 512-bit ones.
         int ahead = 128 * kernels.panelRows();
         addStreaming(tile, tasks, streams, ahead);
         addStreaming(tile, tasks, streams, 0);
         addStreaming(tile, tasks, streams, 2 * ahead);
         addStreaming(tile, tasks, Math.max(1, streams - 1), 2 * ahead);
-        addStreaming(tile, tasks, 1, ahead);
+        addStreaming(tile, tasks, streams == 1 ? most : 1, ahead);
         addStreaming(tile, threads, streams, ahead);
         addStreaming(tile, 3 * tasks, streams, ahead);
         if (tile > 2) {
@@ -66,18 +77,17 @@ final class ProductPlans {
 
     private void addBlocked() {
         boolean unpack = kernels.unpacked(matrix.layout()) != null;
-        // A task's inputs and outputs share the second-level cache, and float inputs take more of it.
-        int most = matrix.inputFormat() == RowFormat.Q8 ? 256 : 128;
+        int chunk = CHUNK_WEIGHTS / kernels.panelRows();
         int panels = Math.clamp(matrix.panels() / (4L * threads), 1, 128 / kernels.panelRows());
-        addBlocked(0, unpack, 512, most, panels);
-        addBlocked(1, unpack, 512, most, panels);
-        addBlocked(0, false, 512, most, panels);
-        addBlocked(0, unpack, 256, most, panels);
-        addBlocked(0, unpack, 1024, most, panels);
-        addBlocked(0, unpack, 512, most / 2, panels);
-        addBlocked(0, unpack, 512, most * 2, panels);
-        addBlocked(0, unpack, 512, most, Math.ceilDiv(panels, 2));
-        addBlocked(0, unpack, 512, most, panels * 2);
+        addBlocked(0, unpack, chunk, TASK_TOKENS, panels);
+        addBlocked(1, unpack, chunk, TASK_TOKENS, panels);
+        addBlocked(0, false, chunk, TASK_TOKENS, panels);
+        addBlocked(0, unpack, chunk / 2, TASK_TOKENS, panels);
+        addBlocked(0, unpack, chunk * 2, TASK_TOKENS, panels);
+        addBlocked(0, unpack, chunk, TASK_TOKENS / 2, panels);
+        addBlocked(0, unpack, chunk, TASK_TOKENS * 2, panels);
+        addBlocked(0, unpack, chunk, TASK_TOKENS, Math.ceilDiv(panels, 2));
+        addBlocked(0, unpack, chunk, TASK_TOKENS, panels * 2);
     }
 
     private void addBlocked(int shorterBy, boolean unpack, int chunkInputs, int mostTokens, int panels) {

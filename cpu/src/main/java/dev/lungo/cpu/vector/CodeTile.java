@@ -63,7 +63,15 @@ final class CodeTile implements Tile {
     }
 
     @Override
-    public void run(long weights, long units, long input, long tiles, long initial, long initialStride, long output) {
+    public void run(
+            long weights,
+            long units,
+            long input,
+            long tiles,
+            long initial,
+            long initialStride,
+            long output,
+            long next) {
         long scratch = Scratch.address();
         int tokens = (int) tiles * shape.tokens();
         for (int token = 0; token < tokens; token++) {

@@ -28,7 +28,15 @@ final class FloatTile implements Tile {
     }
 
     @Override
-    public void run(long weights, long units, long input, long tiles, long initial, long initialStride, long output) {
+    public void run(
+            long weights,
+            long units,
+            long input,
+            long tiles,
+            long initial,
+            long initialStride,
+            long output,
+            long next) {
         int tokens = (int) tiles * shape.tokens();
         int inputs = (int) units * shape.layout().inputs();
         for (int first = 0; first < inputs; first += CHUNK_INPUTS) {

@@ -36,6 +36,7 @@ final class GuardedMemory implements SegmentAllocator, AutoCloseable {
     private final List<Guarded> buffers = new ArrayList<>();
     private final List<Input> inputs = new ArrayList<>();
     private Arena arena = Arena.ofConfined();
+    private MemorySegment latestWeights = MemorySegment.NULL;
 
     /** Memory that kernels may read and write, full of NaN. */
     MemorySegment buffer(String name, long bytes) {
@@ -54,9 +55,18 @@ final class GuardedMemory implements SegmentAllocator, AutoCloseable {
     /** Zeroed, as a matrix expects it. */
     @Override
     public MemorySegment allocate(long byteSize, long byteAlignment) {
-        MemorySegment weights = guarded("weights", byteSize).fill((byte) 0);
-        allowed.allowRead(weights);
-        return weights;
+        latestWeights = guarded("weights", byteSize).fill((byte) 0);
+        allowed.allowRead(latestWeights);
+        return latestWeights;
+    }
+
+    /** Only while they are loaded may kernels write the weights that were allocated last. */
+    void loadWeights(Runnable loader) {
+        allowed.revoke(latestWeights);
+        allowed.allowWrite(latestWeights);
+        loader.run();
+        allowed.revoke(latestWeights);
+        allowed.allowRead(latestWeights);
     }
 
     /** The address of memory that kernels may only read, which is NaN wherever {@code writer} leaves it alone. */

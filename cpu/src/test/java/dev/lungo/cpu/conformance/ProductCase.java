@@ -68,9 +68,11 @@ final class ProductCase {
 
     /** Loads the rows last to first, since no order is promised. */
     Matrix load(Matrix matrix) {
-        for (int row = (spec.rows() - 1) / Matrix.LOAD_ROWS * Matrix.LOAD_ROWS; row >= 0; row -= Matrix.LOAD_ROWS) {
-            matrix.load(row, memory.buffer("staging", Matrix.LOAD_ROWS * weight.rowBytes()));
-        }
+        memory.loadWeights(() -> {
+            for (int row = (spec.rows() - 1) / Matrix.LOAD_ROWS * Matrix.LOAD_ROWS; row >= 0; row -= Matrix.LOAD_ROWS) {
+                matrix.load(row, memory.buffer("staging", Matrix.LOAD_ROWS * weight.rowBytes()));
+            }
+        });
         return matrix;
     }
 
