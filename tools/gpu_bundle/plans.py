@@ -60,7 +60,7 @@ def run(stage: StageRun) -> None:
     with stage.attempt("tune"):
         budget = min(settings.stretched(BUDGET_SECONDS), LONGEST_BUDGET_SECONDS)
         words = ["plans", "tune", str(settings.big_model), "--missed", "--budget", str(budget)]
-        settled = "Every plan is tuned" in stage.lungo(*words, *load_flags(settings), seconds=BUDGET_SECONDS + 40)
+        settled = "Tuned every plan" in stage.lungo(*words, *load_flags(settings), seconds=BUDGET_SECONDS + 40)
         stage.record("tune", settled, "every plan settled" if settled else f"{budget} s were not enough")
     plans = read_plans(settings.plan_store.read_text()) if settings.plan_store.exists() else []
     describe(stage, plans)

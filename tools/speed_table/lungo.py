@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 
 from peer import LUNGO, execute
 
-# Each is one `lungo plans tune`, which stops after ten minutes.
-MAX_TUNING_SITTINGS = 6
+TUNING_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,11 @@ def tuned_for(work: Work) -> Iterator[dict[str, str]]:
     """An environment whose store has every plan that the work went without."""
     with new_user() as environment:
         bench(work, environment)
-        for _ in range(MAX_TUNING_SITTINGS):
-            done = execute(LUNGO, "plans", "tune", work.model, "--missed", "-t", work.threads, environment=environment)
-            if done.stdout.startswith("Every plan is tuned"):
-                yield environment
-                return
-        sys.exit(f"Tuning {work.model.name} did not end in {MAX_TUNING_SITTINGS} sittings: {done.stdout}")
+        settings = ("--missed", "--budget", TUNING_SECONDS, "-t", work.threads)
+        done = execute(LUNGO, "plans", "tune", work.model, *settings, environment=environment)
+        if not done.stdout.startswith("Tuned every plan"):
+            sys.exit(f"Tuning {work.model.name} did not end in {TUNING_SECONDS} s: {done.stdout}")
+        yield environment
 
 
 @dataclass(frozen=True)

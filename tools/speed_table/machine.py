@@ -29,6 +29,7 @@ def bandwidth_program() -> Path:
     return program
 
 
-def read_bandwidth(threads: int) -> float:
-    """In bytes per second."""
-    return float(run(bandwidth_program(), threads))
+def read_bandwidth(threads: int) -> tuple[float, float]:
+    """The best pass and the sustained rate, in bytes per second."""
+    best, sustained = run(bandwidth_program(), threads).split()
+    return float(best), float(sustained)

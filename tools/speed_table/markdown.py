@@ -6,7 +6,7 @@ from statistics import median
 from speed_table.results import Result, Setup, Table
 from speed_table.rows import READING_ORDER, Kind, Row
 
-HEADINGS = ["Work", "SmolLM2", "Lungo", "Against", "Ratio (range)", "Of bandwidth", "Target", "Verdict"]
+HEADINGS = ["Work", "SmolLM2", "Lungo", "Against", "Ratio (range)", "Of best (sustained) read", "Target", "Verdict"]
 
 
 def figure(row: Row, values: list[float]) -> str:
@@ -34,7 +34,7 @@ def cells(row: Row, result: Result, setup: Setup) -> list[str]:
         figure(row, result.lungo),
         f"{figure(row, result.baseline)}, {result.baseline_name}",
         spread(result.ratios()),
-        f"{result.share():.1%}" if result.bandwidth else "",
+        f"{result.share():.1%} ({result.share(of_sustained=True):.0%})" if result.bandwidth else "",
         goal,
         verdict,
     ]

@@ -32,6 +32,7 @@ class Result:
     baseline_name: str
     first_pass: dict[str, list[float]] = field(default_factory=dict)
     bandwidth: list[float] = field(default_factory=list)
+    sustained: list[float] = field(default_factory=list)
     step_bytes: int = 0
     tuned: list[float] = field(default_factory=list)
     untuned: list[float] = field(default_factory=list)
@@ -45,9 +46,10 @@ class Result:
     def tuning_gains(self) -> list[float]:
         return [tuned / untuned for tuned, untuned in zip(self.tuned, self.untuned, strict=True)]
 
-    def share(self) -> float:
-        """Of the read bandwidth, for a decode row."""
-        return median(rate * self.step_bytes / read for rate, read in zip(self.lungo, self.bandwidth, strict=True))
+    def share(self, of_sustained: bool = False) -> float:
+        """Of the read bandwidth, for a decode row. Targets are held against the best pass."""
+        reads = self.sustained if of_sustained else self.bandwidth
+        return median(rate * self.step_bytes / read for rate, read in zip(self.lungo, reads, strict=True))
 
     def meets(self, row: Row, vnni: bool) -> bool:
         target = row.target(vnni)

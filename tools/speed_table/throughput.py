@@ -40,13 +40,20 @@ def lungo_trials(work: Work, tuned: bool) -> Iterator[dict[str, Trial]]:
 
 def against(work: Work, name: str, baseline: Trial, rounds: int, tuned: bool) -> Result:
     decodes_alone = work.generated > 0 and work.parallel == 1
+    sustained: list[float] = []
+
+    def best_read() -> float:
+        best, steady = read_bandwidth(work.threads)
+        sustained.append(steady)
+        return best
+
     with lungo_trials(work, tuned) as trials:
         if decodes_alone:
-            trials["bandwidth"] = partial(read_bandwidth, work.threads)
+            trials["bandwidth"] = best_read
         figures = alternate(trials | {name: baseline}, rounds)
     result = Result(figures["Lungo"], figures[name], name)
     if decodes_alone:
-        result.bandwidth = figures["bandwidth"]
+        result.bandwidth, result.sustained = figures["bandwidth"], sustained
         result.step_bytes = footprint(work.model).bytes_at(work.depth + work.generated // 2)
     if tuned:
         result.tuned, result.untuned = figures["tuned"], figures["Lungo"]

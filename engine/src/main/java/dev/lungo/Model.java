@@ -5,6 +5,7 @@ import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.ModelText;
 import dev.lungo.engine.Scoring;
 import dev.lungo.engine.Tuning;
+import dev.lungo.graph.backend.TuningScope;
 import java.time.Duration;
 import java.util.List;
 
@@ -70,13 +71,14 @@ public final class Model implements AutoCloseable {
 
     /**
      * Times each kernel's candidate plans on this machine, and stores the fastest for later runs too. Results do not
-     * change, except on a GPU without {@link LoadOptions.Builder#sameBits}. Other calls go on between searches,
-     * each of which can take some seconds.
+     * change, except on a GPU without {@link LoadOptions.Builder#sameBits}. It works only while the model is idle:
+     * another call ends the search in progress, which later starts over. So does the end of the budget, and the longest
+     * searches take about a minute.
      *
      * @return whether every plan was settled within the budget; another call goes on from there
      */
     public boolean tune(Duration budget) {
-        return Tuning.run(loaded, budget, false, (_, _, _, _) -> {});
+        return Tuning.run(loaded, budget, TuningScope.USUAL, (_, _, _, _) -> {});
     }
 
     /** The most tokens that a prompt and its reply can have together. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Tuning;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.StoreSection;
 import dev.lungo.runtime.plans.StoredPlan;
@@ -15,8 +16,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,7 +48,7 @@ class TuningTest {
     }
 
     private static boolean tuneMisses(LoadedModel model) {
-        return Tuning.run(model, LONG_ENOUGH, true, (_, _, _, _) -> {});
+        return Tuning.run(model, LONG_ENOUGH, TuningScope.MISSED, (_, _, _, _) -> {});
     }
 
     @Test
@@ -94,6 +100,63 @@ class TuningTest {
                     .isInstanceOf(LungoException.class)
                     .hasMessageContaining("product.");
         }
+    }
+
+    @Test
+    void afterTuningEverythingAFrozenModelServesAnyRequest() {
+        LoadOptions.Builder small =
+                LoadOptions.builder().stepTokens(4).context(64).threads(2).planStore(store());
+        String llama = "models/llama-tied/model.gguf";
+        int[] tokens = Arrays.copyOf(TOKENS, 47);
+        long[] expected;
+        try (LoadedModel model = Fixtures.load(llama, small, Diagnostics.NONE)) {
+            assertThat(Tuning.run(model, LONG_ENOUGH, TuningScope.ALL, (_, _, _, _) -> {}))
+                    .isTrue();
+            expected = Logits.checksums(model, tokens);
+            assertThat(model.program().plans().misses()).isEmpty();
+        }
+        try (LoadedModel model = Fixtures.load(llama, small.plans("frozen"), Diagnostics.NONE)) {
+            assertThat(Logits.checksumsInACrowd(model, tokens)).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aRequestOrClosingEndsIdleWork() throws InterruptedException {
+        CompletableFuture<Optional<String>> work;
+        try (LoadedModel model = load("heuristic")) {
+            work = startEndlessIdleWork(model);
+            assertThat(Logits.checksums(model, TOKENS)).doesNotContain(0);
+            assertThat(work.join()).contains("interrupted");
+            work = startEndlessIdleWork(model);
+        }
+        assertThat(work.join()).contains("interrupted");
+    }
+
+    @Test
+    void idleWorkThatNeverGetsItsTurnIsGivenUp() throws InterruptedException {
+        try (LoadedModel model = load("heuristic")) {
+            CompletableFuture<Optional<String>> _ = startEndlessIdleWork(model);
+            assertThat(model.engine().whenIdle(() -> "ran", 1_000_000)).isEmpty();
+        }
+    }
+
+    private static CompletableFuture<Optional<String>> startEndlessIdleWork(LoadedModel model)
+            throws InterruptedException {
+        CountDownLatch started = new CountDownLatch(1);
+        Supplier<String> endless = () -> {
+            started.countDown();
+            try {
+                new CountDownLatch(1).await();
+                return "ended";
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return "interrupted";
+            }
+        };
+        CompletableFuture<Optional<String>> outcome = CompletableFuture.supplyAsync(
+                () -> model.engine().whenIdle(endless, Long.MAX_VALUE), Thread.ofVirtual()::start);
+        started.await();
+        return outcome;
     }
 
     @Test

@@ -16,13 +16,13 @@ import picocli.CommandLine.Parameters;
         description = "Tune a model's kernels for this machine, and manage the stored choices.",
         customSynopsis = {
             "lungo plans [list]",
-            "       lungo plans tune MODEL [--missed] [--budget SECONDS]",
+            "       lungo plans tune MODEL [--missed | --all] [--budget SECONDS]",
             "       lungo plans show KEY | pin KEY TAG | unpin KEY",
             "       lungo plans merge FILE | clear [--all]"
         },
         sortOptions = false)
 final class PlansCommand implements Subcommand {
-    private static final int MAX_BUDGET_SECONDS = 600;
+    private static final int MAX_BUDGET_SECONDS = 86_400;
 
     @Parameters(hidden = true)
     List<String> words = new ArrayList<>();
@@ -35,10 +35,13 @@ final class PlansCommand implements Subcommand {
             paramLabel = "SECONDS",
             order = 2,
             description = "Stop tuning after this long (default: 600).")
-    int budgetSeconds = MAX_BUDGET_SECONDS;
+    int budgetSeconds = 600;
 
-    @Option(names = "--all", order = 3, description = "Clear other machines' plans too.")
-    boolean everyMachine;
+    @Option(
+            names = "--all",
+            order = 3,
+            description = "Tune every plan that --plans frozen could need; clear other machines' plans too.")
+    boolean all;
 
     @Mixin
     LoadFlags load = new LoadFlags();
@@ -64,7 +67,7 @@ final class PlansCommand implements Subcommand {
                         .formatted(store.merge(Path.of(arguments("FILE").getFirst()))));
             case "clear" -> {
                 arguments();
-                store.clear(everyMachine);
+                store.clear(all);
             }
             default ->
                 throw new UsageException("'%s' is not an action. Use list, tune, show, pin, unpin, merge or clear."
@@ -74,13 +77,22 @@ final class PlansCommand implements Subcommand {
 
     private void tune(String modelName, LoadOptions options, Path store, Console console) {
         UsageException.requireWithin("--budget", budgetSeconds, 1, MAX_BUDGET_SECONDS);
+        if (missedOnly && all) {
+            throw new UsageException("Give --missed or --all, not both.");
+        }
+        String scope = missedOnly ? "missed" : all ? "all" : "usual";
         try (Workbench model = Workbench.load(modelName, options)) {
             console.note(model.toString());
-            boolean settled = model.tune(Duration.ofSeconds(budgetSeconds), missedOnly, console::note);
+            boolean settled = model.tune(Duration.ofSeconds(budgetSeconds), scope, console::note);
             console.println(
                     settled
-                            ? "Every plan is tuned, and stored in " + store + "."
-                            : "Time ran out. Run this again to go on.");
+                            ? "Tuned every plan that %s. They are in %s."
+                                    .formatted(
+                                            missedOnly
+                                                    ? "earlier runs went without"
+                                                    : all ? "these settings can need" : "is usually needed",
+                                            store)
+                            : "Time ran out. Run this again to go on, with a larger --budget if no plan was finished.");
         }
     }
 

@@ -2,8 +2,14 @@ package dev.lungo.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.LoadOptions;
+import dev.lungo.tooling.StoredPlans;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PlansCommandTest {
     /** Plans belong to a thread count, and no other test runs on three, so this one has its section to itself. */
@@ -12,10 +18,10 @@ class PlansCommandTest {
     }
 
     @Test
-    void missesAreTunedShownPinnedAndCleared() {
+    void missesAreTunedShownPinnedClearedAndMerged(@TempDir Path folder) throws IOException {
         lungo("plans clear").result();
         lungo("run MODEL hi -n 1").result();
-        assertThat(lungo("plans tune MODEL --missed").result()).contains("Every plan is tuned");
+        assertThat(lungo("plans tune MODEL --missed").result()).contains("Tuned every plan");
         String key = lungo("plans list")
                 .result()
                 .lines()
@@ -39,14 +45,18 @@ class PlansCommandTest {
         lungo("plans unpin " + key).result();
         lungo("plans unpin " + key).assertFails(1, "not pinned");
 
+        Path copy = Files.copy(new StoredPlans(LoadOptions.builder().build()).file(), folder.resolve("copy.txt"));
         lungo("plans clear").result();
         lungo("plans show " + key).assertFails(1, "has not been tuned");
+        assertThat(Cli.lungo("plans", "merge", copy.toString()).result()).matches("(?s)Added [1-9].*");
+        assertThat(lungo("plans show " + key).result().lines()).isEqualTo(candidates);
     }
 
     @Test
     void wrongInputIsNamed() {
         lungo("plans show nonsense:x").assertFails(1, "nonsense");
         lungo("plans merge no-such-file.txt").assertFails(1, "no-such-file.txt");
+        lungo("plans tune MODEL --missed --all").assertFails(2, "not both");
         lungo("plans polish").assertFails(2, "'polish' is not an action");
     }
 }

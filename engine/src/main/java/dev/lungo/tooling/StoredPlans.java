@@ -89,7 +89,9 @@ public final class StoredPlans {
 
     private StoredPlan measured(String text) {
         PlanKey key = Failures.translate(() -> PlanKey.parse(text));
+        // What an earlier version timed may name candidates that are no longer offered.
         return sectionsHere()
+                .filter(section -> section.machine().differencesFrom(here).isEmpty())
                 .flatMap(section -> section.plans().stream())
                 .filter(plan -> plan.key().equals(key))
                 .findFirst()

@@ -5,8 +5,10 @@ import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Scoring;
 import dev.lungo.engine.Tuning;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.TuneOutcome;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.function.Consumer;
 
 /** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
@@ -58,11 +60,17 @@ public final class Workbench implements AutoCloseable {
         return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
     }
 
-    /** As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for. */
-    public boolean tune(Duration budget, boolean missedOnly, Consumer<String> progress) {
-        return Tuning.run(model, budget, missedOnly, (number, total, key, outcome) -> {
-            if (outcome == TuneOutcome.TUNED) {
-                progress.accept("%d/%d %s".formatted(number, total, key));
+    /**
+     * As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for.
+     *
+     * @param scope missed, usual or all
+     */
+    public boolean tune(Duration budget, String scope, Consumer<String> progress) {
+        TuningScope plans = TuningScope.valueOf(scope.toUpperCase(Locale.ROOT));
+        return Tuning.run(model, budget, plans, (number, total, key, outcome) -> {
+            if (outcome != TuneOutcome.ALREADY_SETTLED) {
+                progress.accept(
+                        "%d/%d %s%s".formatted(number, total, key, outcome == TuneOutcome.TUNED ? "" : " was cut off"));
             }
         });
     }

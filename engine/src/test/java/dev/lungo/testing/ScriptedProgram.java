@@ -7,6 +7,7 @@ import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.Plans;
 import java.lang.foreign.Arena;
@@ -124,7 +125,7 @@ public final class ScriptedProgram implements Program {
     }
 
     @Override
-    public List<PlanSearch> searches(boolean missedOnly) {
+    public List<PlanSearch> searches(TuningScope scope) {
         return List.of();
     }
 

@@ -4,6 +4,9 @@ package dev.lungo.cpu.kernel;
 public interface Product {
     int tasks(int tokens);
 
+    /** Makes now whatever code this many tokens need, which {@link #run} would otherwise make on the way. */
+    default void prepare(int tokens) {}
+
     /**
      * Each output is its initial value plus the products of its row, added in the order of the inputs.
      *

@@ -118,6 +118,11 @@ public final class PanelMatrix implements Matrix {
         return panels;
     }
 
+    /** A pass is one panel of every stream, or else one of the panels that are left over at the end. */
+    int passes(int streams) {
+        return panels / streams + panels % streams;
+    }
+
     long panelBytes() {
         return panelBytes;
     }

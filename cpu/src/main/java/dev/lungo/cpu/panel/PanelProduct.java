@@ -17,7 +17,6 @@ final class PanelProduct implements Product {
     private final PanelLayout tileLayout;
     private final @Nullable Unpacker unpacker;
     private final Streams streams;
-    /** A pass is one panel of every stream, or else one of the panels that are left over at the matrix's end. */
     private final int passes;
 
     private final int chunkUnits;
@@ -49,7 +48,7 @@ final class PanelProduct implements Product {
         int chunks = Math.ceilDiv(matrix.units(), Math.max(1, plan.chunkInputs() / layout.inputs()));
         chunkUnits = Math.ceilDiv(matrix.units(), chunks);
         streams = streams(matrix, plan);
-        passes = matrix.panels() - (streams.count() - 1) * streams.panelsApart();
+        passes = matrix.passes(streams.count());
         panelGroups = Math.ceilDiv(passes, plan.taskPanels());
         inputStrideBytes = matrix.inputFormat().strideBytes(matrix.columns());
         outputStrideBytes = RowFormat.F32.strideBytes(matrix.rows());
@@ -74,6 +73,26 @@ final class PanelProduct implements Product {
     @Override
     public int tasks(int tokens) {
         return panelGroups * Math.ceilDiv(tokens, plan.taskTokens());
+    }
+
+    @Override
+    public void prepare(int tokens) {
+        prepareTask(Math.min(tokens, plan.taskTokens()));
+        prepareTask(tokens % plan.taskTokens());
+    }
+
+    private void prepareTask(int tokens) {
+        prepareTiles(tokens < plan.tileTokens() ? 0 : plan.tileTokens());
+        prepareTiles(tokens % plan.tileTokens());
+    }
+
+    private void prepareTiles(int height) {
+        if (height > 0 && streams.panelsApart() > 0) {
+            tile(height, true);
+        }
+        if (height > 0 && streams.panelsApart() < passes) {
+            tile(height, false);
+        }
     }
 
     @Override

@@ -50,10 +50,10 @@ final class ProductPlans {
 
     private void addStreaming() {
         int tile = Math.min(tokens, kernels.maxTileTokens(matrix.layout()));
-        int tasks = threads * Math.clamp(matrix.bytes() / (threads * TASK_BYTES), 1, 16);
+        int tasks = threads * Integer.highestOneBit(Math.clamp(matrix.bytes() / (threads * TASK_BYTES), 1, 16));
         int most = kernels.maxStreams(matrix.layout(), tile);
         // A second tile reads its panels again, and several at once may have left the cache by then.
-        int streams = tokens > tile ? 1 : most;
+        int streams = tokens > tile ? 1 : evenlyShared(most);
         // Over all streams: 2 KiB with 256-bit vectors, and 4 KiB with 512-bit ones.
         int ahead = 128 * kernels.panelRows();
         addStreaming(tile, tasks, streams, ahead);
@@ -68,9 +68,19 @@ final class ProductPlans {
         }
     }
 
+    /** The most streams that leave the busiest thread at most a sixteenth more panels than one stream would. */
+    private int evenlyShared(int most) {
+        int share = Math.ceilDiv(matrix.panels(), threads);
+        int streams = most;
+        while (Math.ceilDiv(matrix.passes(streams), threads) * streams > share + share / 16) {
+            streams--;
+        }
+        return streams;
+    }
+
     private void addStreaming(int tile, int tasks, int streams, int aheadBytes) {
         int wholeRow = matrix.units() * matrix.layout().inputs();
-        int taskPanels = Math.ceilDiv(matrix.panels(), tasks * streams);
+        int taskPanels = Math.ceilDiv(matrix.passes(streams), tasks);
         int prefetchBytes = aheadBytes / streams / 64 * 64;
         plans.add(new ProductPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
     }

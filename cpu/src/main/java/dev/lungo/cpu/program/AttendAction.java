@@ -45,7 +45,8 @@ final class AttendAction implements Action, Parallel {
         for (int sequence = 0; sequence < step.sequences(); sequence++) {
             depth = Math.max(depth, step.firstPosition(sequence) + step.rowCount(sequence));
         }
-        attention.use(plans.plan(Planner.attentionCase(rows, depth, rows == step.sequences())));
+        attention.use(plans.choose(Planner.attentionCase(rows, depth, rows == step.sequences()))
+                .plan());
         attention.run(this, step, operands.input(0), operands.cache(), operands.output(0), operands.workspace());
     }
 

@@ -12,6 +12,7 @@ import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.compile.MemoryPlan;
 import dev.lungo.graph.compile.Passes;
 import dev.lungo.graph.ir.Network;
@@ -110,8 +111,8 @@ public final class CpuProgram implements Program {
     }
 
     @Override
-    public List<PlanSearch> searches(boolean missedOnly) {
-        return resources.planner().searches(missedOnly);
+    public List<PlanSearch> searches(TuningScope scope) {
+        return resources.planner().searches(scope);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
+import dev.lungo.runtime.plans.HeldPlan;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,16 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     /** About what one core reads from memory. */
     private static final int BYTES_PER_NANOSECOND = 10;
 
-    private record Bound(ProductRecipe recipe, Product product) {}
+    private static final class Bound {
+        final ProductRecipe recipe;
+        final Product product;
+        int preparedTokens;
+
+        Bound(ProductRecipe recipe, Product product) {
+            this.recipe = recipe;
+            this.product = product;
+        }
+    }
 
     private final Matrix[] matrices;
     /** Each product's bias, or zeros. */
@@ -76,7 +86,7 @@ final class ProjectAction implements Action, WorkerPool.Loop {
         tokens = rows;
         int tasks = 0;
         for (int i = 0; i < products.length; i++) {
-            products[i] = product(i, Planner.bucket(rows));
+            products[i] = product(i, rows);
             tasks += products[i].tasks(rows);
             taskEnds[i] = tasks;
         }
@@ -102,13 +112,32 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     }
 
     @SuppressWarnings("ReferenceEquality") // The cache gives the same object until its choice changes.
-    private Product product(int matrix, int bucket) {
-        ProductRecipe recipe = plans.get(matrix).plan(bucket);
+    private Product product(int matrix, int tokens) {
+        int bucket = Planner.bucket(tokens);
+        HeldPlan<ProductRecipe> held = plans.get(matrix).choose(bucket);
         Bound last = bound[matrix][bucket];
-        if (last == null || last.recipe() != recipe) {
-            last = new Bound(recipe, recipe.bind(matrices[matrix]));
-            bound[matrix][bucket] = last;
+        return last != null && last.recipe == held.plan() && last.preparedTokens == tokens
+                ? last.product
+                : prepare(matrix, tokens, held);
+    }
+
+    /** A plan can fail only here, before it has written anything, so the next one may take its place. */
+    @SuppressWarnings("ReferenceEquality")
+    private Product prepare(int matrix, int tokens, HeldPlan<ProductRecipe> first) {
+        int bucket = Planner.bucket(tokens);
+        for (HeldPlan<ProductRecipe> held = first; ; ) {
+            try {
+                Bound last = bound[matrix][bucket];
+                if (last == null || last.recipe != held.plan()) {
+                    last = new Bound(held.plan(), held.plan().bind(matrices[matrix]));
+                    bound[matrix][bucket] = last;
+                }
+                last.product.prepare(tokens);
+                last.preparedTokens = tokens;
+                return last.product;
+            } catch (RuntimeException e) {
+                held = plans.get(matrix).fallBack(bucket, held, e);
+            }
         }
-        return last.product();
     }
 }

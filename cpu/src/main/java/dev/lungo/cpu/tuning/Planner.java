@@ -8,6 +8,7 @@ import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.ProductRecipe;
 import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rows;
@@ -60,7 +61,7 @@ public final class Planner implements AutoCloseable {
         return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
     }
 
-    /** Numbers an attention step's case, for {@link Shape#plan}. */
+    /** Numbers an attention step's case, for {@link Shape#choose}. */
     public static int attentionCase(int tokens, int depth, boolean decoding) {
         return (Math.max(SHALLOWEST_BUCKET, bucket(depth)) * BUCKETS + bucket(tokens)) * 2 + (decoding ? 1 : 0);
     }
@@ -108,11 +109,11 @@ public final class Planner implements AutoCloseable {
         });
     }
 
-    /** First for the keys that requests have missed and then, unless {@code missedOnly}, for the usual ones. */
-    public List<PlanSearch> searches(boolean missedOnly) {
+    /** Those for the keys that requests have missed come first. */
+    public List<PlanSearch> searches(TuningScope scope) {
         Set<PlanKey> missed = new HashSet<>(plans.misses());
         List<PlanSearch> searches = new ArrayList<>();
-        shapes.values().forEach(shape -> searches.addAll(shape.searches(missed, !missedOnly)));
+        shapes.values().forEach(shape -> searches.addAll(shape.searches(missed, scope)));
         searches.sort(Comparator.comparing(search -> !missed.contains(search.key())));
         return searches;
     }

@@ -23,9 +23,6 @@ final class ProductTrial implements Trial<ProductRecipe> {
 
     private static final int MAX_COPIES = 1024;
 
-    /** A run multiplies enough copies to last well above the clock's noise. */
-    private static final long RUN_OPERATIONS = 16 << 20;
-
     private static final int CHECKED_ROWS = 24;
 
     private final ProductProblem problem;
@@ -70,11 +67,8 @@ final class ProductTrial implements Trial<ProductRecipe> {
     public void run(ProductRecipe recipe) {
         List<Product> bound = products.computeIfAbsent(
                 recipe, _ -> copies.stream().map(recipe::bind).toList());
-        long operations = (long) problem.outputs() * problem.inputs() * problem.tokens();
-        for (long i = Math.min(bound.size(), Math.ceilDiv(RUN_OPERATIONS, operations)); i > 0; i--) {
-            turn = (turn + 1) % bound.size();
-            multiply(bound.get(turn));
-        }
+        turn = (turn + 1) % bound.size();
+        multiply(bound.get(turn));
     }
 
     /** Some outputs against the definition, and all of them against the bits of the first plan that passed. */
@@ -126,7 +120,9 @@ final class ProductTrial implements Trial<ProductRecipe> {
             sum += term;
             magnitude += Math.abs(term);
         }
-        return Math.abs(Raw.getFloat(output.address() + token * outputStrideBytes, outputRow) - sum)
-                <= 1e-4 * magnitude;
+        double error = Math.abs(Raw.getFloat(output.address() + token * outputStrideBytes, outputRow) - sum);
+        // A vocabulary's unused rows may hold anything: NaN, or numbers whose products overflow or underflow.
+        boolean finite = magnitude < Float.MAX_VALUE;
+        return !finite || error <= 1e-4 * magnitude + (double) problem.inputs() * Float.MIN_NORMAL;
     }
 }

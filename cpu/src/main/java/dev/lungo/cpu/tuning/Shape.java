@@ -1,6 +1,8 @@
 package dev.lungo.cpu.tuning;
 
 import dev.lungo.graph.backend.PlanSearch;
+import dev.lungo.graph.backend.TuningScope;
+import dev.lungo.runtime.plans.HeldPlan;
 import dev.lungo.runtime.plans.PlanCache;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.Problem;
@@ -42,8 +44,13 @@ public final class Shape<P> {
     }
 
     /** The plan for a case. After the first time, this takes no lock and allocates nothing. */
-    public P plan(int number) {
-        return family.context().getOrTune(problem(number)).plan();
+    public HeldPlan<P> choose(int number) {
+        return family.context().getOrTune(problem(number));
+    }
+
+    /** The next plan for a case, after one could not be made ready to run. */
+    public HeldPlan<P> fallBack(int number, HeldPlan<P> failed, RuntimeException cause) {
+        return family.context().fallBack(problem(number), failed, cause);
     }
 
     void expect(int number, boolean isUsual) {
@@ -53,10 +60,9 @@ public final class Shape<P> {
         }
     }
 
-    List<PlanSearch> searches(Set<PlanKey> missed, boolean withUsual) {
+    List<PlanSearch> searches(Set<PlanKey> missed, TuningScope scope) {
         return possible.stream()
-                .filter(number -> (withUsual && usual.get(number))
-                        || missed.contains(problem(number).key()))
+                .filter(number -> scope.covers(missed.contains(problem(number).key()), usual.get(number)))
                 .<PlanSearch>mapToObj(number -> new Search<>(family.cache(), problem(number)))
                 .toList();
     }

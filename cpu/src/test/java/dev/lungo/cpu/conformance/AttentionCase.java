@@ -5,6 +5,7 @@ import static dev.lungo.cpu.conformance.Floats.UNIT;
 import static dev.lungo.graph.backend.StepLimits.PAGE;
 
 import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.AttentionPlan;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.KvWriter;
@@ -21,7 +22,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -86,6 +89,21 @@ final class AttentionCase {
 
     /** One step's output rows. The cache holds NaN wherever no token of this step may look. */
     float[][] run(Kernels kernels, int threads, Chunk... chunks) {
+        return run(kernels.attention(layout, op, threads), threads, chunks);
+    }
+
+    /** The same step's rows under each plan that is offered for it. */
+    Map<AttentionPlan, float[][]> runEveryPlan(boolean decoding, int threads, Chunk... chunks) {
+        Attention attention = rig.kernels.attention(layout, op, threads);
+        Map<AttentionPlan, float[][]> outputs = new LinkedHashMap<>();
+        for (AttentionPlan plan : attention.plans(decoding)) {
+            attention.use(plan);
+            outputs.put(plan, run(attention, threads, chunks));
+        }
+        return outputs;
+    }
+
+    private float[][] run(Attention attention, int threads, Chunk... chunks) {
         float[][] rows = Stream.of(chunks)
                 .flatMap(chunk -> IntStream.range(chunk.first(), chunk.end()).mapToObj(p -> query(chunk.sequence(), p)))
                 .toArray(float[][]::new);
@@ -95,7 +113,6 @@ final class AttentionCase {
                 "cache", layout.bytes(), to -> Stream.of(chunks).forEach(chunk -> store(chunk, to.address())));
         int width = op.queryHeads() * spec.headSize();
         MemorySegment output = rig.memory.buffer("outputs", (long) rows.length * RowFormat.F32.strideBytes(width));
-        Attention attention = kernels.attention(layout, op, threads);
         long workspace =
                 rig.memory.buffer("workspace", attention.workspaceBytes()).address();
         rig.execute(

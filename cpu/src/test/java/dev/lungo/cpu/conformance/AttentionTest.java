@@ -122,6 +122,24 @@ class AttentionTest {
     }
 
     @EachSubject
+    void bitsDoNotDependOnThePlan(Subject subject) {
+        try (Rig rig = new Rig(subject)) {
+            for (int count : new int[] {1, 15}) {
+                rig.check(count + " tokens", random -> {
+                    Chunk chunk = new Chunk(0, SEGMENT + 3 - count, count);
+                    Spec spec = new Spec(KvType.F16, 1, 7, 9, CAUSAL, Pages.RUNS, 1);
+                    AttentionCase test = new AttentionCase(spec, rig, random, chunk.end());
+                    float[][] usual = test.assertMatchesReference(2, chunk);
+                    assertThat(test.runEveryPlan(count == 1, 2, chunk))
+                            .hasSizeGreaterThan(2)
+                            .allSatisfy((plan, rows) ->
+                                    assertThat(rows).as(plan.tag()).isDeepEqualTo(usual));
+                });
+            }
+        }
+    }
+
+    @EachSubject
     void bitsDoNotDependOnWherePagesLie(Subject subject) {
         try (Rig rig = new Rig(subject)) {
             List<float[][]> outputs = new ArrayList<>();

@@ -159,13 +159,13 @@ class ProductTest {
     void everyOfferedPlanGivesTheSameBits(Subject subject) {
         try (Rig rig = new Rig(subject)) {
             for (ElementType type : List.of(ElementType.BF16, ElementType.Q8_0, ElementType.Q5_K)) {
-                Spec spec = new Spec(type, 131, columns(type, 32), 8, Fill.RANDOM, Inputs.RANDOM, Start.BIAS);
+                Spec spec = new Spec(type, 131, columns(type, 64), 17, Fill.RANDOM, Inputs.RANDOM, Start.BIAS);
                 rig.check(spec, random -> {
                     ProductCase test = new ProductCase(spec, rig, random);
                     Matrix matrix = test.load(rig.kernels.matrix(test.weight, rig.memory));
                     float[][] usual = test.run(matrix);
                     test.assertMatchesReference(usual);
-                    for (int tokens : new int[] {1, 4, 8}) {
+                    for (int tokens : new int[] {1, 4, 8, 17}) {
                         for (ProductRecipe recipe : matrix.recipes(tokens, 2)) {
                             assertSameRows(recipe.tag(), test.run(matrix, recipe.bind(matrix), 0, tokens), usual, 0);
                         }

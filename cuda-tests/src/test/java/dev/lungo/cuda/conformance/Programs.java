@@ -13,6 +13,7 @@ import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.graph.weights.WeightSource;
@@ -122,7 +123,7 @@ final class Programs {
 
     /** For the keys that steps have met. */
     static List<Planner.Search<?>> searches(Program program, Predicate<PlanKey> wanted) {
-        return program.searches(true).stream()
+        return program.searches(TuningScope.MISSED).stream()
                 .filter(search -> wanted.test(search.key()))
                 .<Planner.Search<?>>map(search -> (Planner.Search<?>) search)
                 .toList();

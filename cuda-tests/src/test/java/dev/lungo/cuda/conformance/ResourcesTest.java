@@ -18,6 +18,7 @@ import dev.lungo.graph.Value;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Network;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ class ResourcesTest {
                     assertThat(count).as(kind).isGreaterThan(liveBefore.get(kind));
                 }
             });
-            assertThat(Tuning.run(model, Duration.ofMinutes(5), true, (_, _, _, _) -> {}))
+            assertThat(Tuning.run(model, Duration.ofMinutes(5), TuningScope.MISSED, (_, _, _, _) -> {}))
                     .isTrue();
         }
     }

@@ -17,6 +17,7 @@ import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.ElementType;
 import dev.lungo.runtime.plans.Candidate;
@@ -67,7 +68,7 @@ class SameBitsTest {
         }
         try (LoadedModel loaded = TinyModels.load(model, options.get().stepTokens(32), POISON)) {
             assertSameBits(TinyModels.logits(loaded, TOKENS), expected, "before tuning");
-            assertThat(Tuning.run(loaded, Duration.ofMinutes(5), true, (_, _, _, _) -> {}))
+            assertThat(Tuning.run(loaded, Duration.ofMinutes(5), TuningScope.MISSED, (_, _, _, _) -> {}))
                     .isTrue();
             assertThat(loaded.program().plans().statistics().searches()).isPositive();
             assertSameBits(TinyModels.logits(loaded, TOKENS), expected, "after tuning");

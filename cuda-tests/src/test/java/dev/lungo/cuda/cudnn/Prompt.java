@@ -7,6 +7,7 @@ import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.Candidate;
 import dev.lungo.runtime.plans.PlanStore;
 import java.util.ArrayList;
@@ -105,7 +106,7 @@ final class Prompt {
 
     /** For the keys that steps have met without a settled plan. */
     static List<Planner.Search<?>> attentions(Program program) {
-        return program.searches(true).stream()
+        return program.searches(TuningScope.MISSED).stream()
                 .filter(search -> search.key().family().startsWith("attention"))
                 .<Planner.Search<?>>map(search -> (Planner.Search<?>) search)
                 .toList();

@@ -29,6 +29,7 @@ import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.RunException;
@@ -188,8 +189,8 @@ public final class CudaProgram implements Program {
     }
 
     @Override
-    public List<PlanSearch> searches(boolean missedOnly) {
-        return planner.searches(missedOnly);
+    public List<PlanSearch> searches(TuningScope scope) {
+        return planner.searches(scope);
     }
 
     @Override

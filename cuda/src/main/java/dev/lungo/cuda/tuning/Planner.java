@@ -8,6 +8,7 @@ import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.cuda.work.Work;
 import dev.lungo.graph.backend.PlanSearch;
+import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.Candidate;
 import dev.lungo.runtime.plans.HeldPlan;
 import dev.lungo.runtime.plans.PlanCache;
@@ -122,14 +123,14 @@ public final class Planner {
         return revision;
     }
 
-    /** First for the keys that requests have missed and then, unless {@code missedOnly}, for the usual ones. */
-    public List<PlanSearch> searches(boolean missedOnly) {
+    /** Those for the keys that requests have missed come first. */
+    public List<PlanSearch> searches(TuningScope scope) {
         Set<PlanKey> missed = new HashSet<>(plans.misses());
         Map<PlanKey, PlanSearch> searches = new LinkedHashMap<>();
         for (Operation<?> operation : operations) {
             operation.possibleSteps().forEach(shape -> {
                 PlanSearch search = new Search<>(operation, shape);
-                if (missed.contains(search.key()) || (!missedOnly && operation.isUsual(shape))) {
+                if (scope.covers(missed.contains(search.key()), operation.isUsual(shape))) {
                     searches.putIfAbsent(search.key(), search);
                 }
             });

@@ -4,11 +4,14 @@ import dev.lungo.LungoException;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,10 @@ public final class Engine implements AutoCloseable {
 
     private final Queue<Request> inbox = new ConcurrentLinkedQueue<>();
     private final Queue<Errand<?>> errands = new ConcurrentLinkedQueue<>();
+    private final Queue<Errand<?>> idleErrands = new ConcurrentLinkedQueue<>();
+    /** The idle errand that is running. Guarded by {@link #inbox}, so that no interrupt outlives it. */
+    private @Nullable Errand<?> idleErrand;
+
     private final Thread thread;
     private volatile boolean closed;
     /** What ended the thread, if it was not {@link #close()}. */
@@ -76,6 +83,7 @@ public final class Engine implements AutoCloseable {
         synchronized (inbox) {
             requireOpen();
             inbox.add(request);
+            interruptIdleErrand();
         }
         LockSupport.unpark(thread);
     }
@@ -103,9 +111,54 @@ public final class Engine implements AutoCloseable {
         synchronized (inbox) {
             requireOpen();
             errands.add(errand);
+            interruptIdleErrand();
         }
         LockSupport.unpark(thread);
         return await(errand.outcome(), () -> errands.remove(errand));
+    }
+
+    /**
+     * The same once no request is left. The work's thread is interrupted when one arrives, or the engine closes.
+     *
+     * @return nothing if the engine stayed busy for the whole of {@code patienceNanos}
+     */
+    public <T> Optional<T> whenIdle(Supplier<T> work, long patienceNanos) {
+        Errand<T> errand = new Errand<>(work, new CompletableFuture<>());
+        synchronized (inbox) {
+            requireOpen();
+            idleErrands.add(errand);
+        }
+        LockSupport.unpark(thread);
+        if (!endsWithin(errand, patienceNanos) && idleErrands.remove(errand)) {
+            return Optional.empty();
+        }
+        return Optional.of(await(errand.outcome(), () -> withdraw(errand)));
+    }
+
+    private boolean endsWithin(Errand<?> errand, long nanos) {
+        try {
+            errand.outcome().get(nanos, TimeUnit.NANOSECONDS);
+            return true;
+        } catch (InterruptedException e) {
+            withdraw(errand);
+            throw interrupted(e);
+        } catch (ExecutionException | TimeoutException e) {
+            return errand.outcome().isDone();
+        }
+    }
+
+    private void withdraw(Errand<?> errand) {
+        synchronized (inbox) {
+            if (!idleErrands.remove(errand) && errand.equals(idleErrand)) {
+                interruptIdleErrand();
+            }
+        }
+    }
+
+    private void interruptIdleErrand() {
+        if (idleErrand != null) {
+            thread.interrupt();
+        }
     }
 
     /** Waits for a request's outcome. An interrupt cancels the request. */
@@ -163,10 +216,8 @@ public final class Engine implements AutoCloseable {
                     errand.run();
                 }
                 takeInbox();
-                // A step may itself park, and so use up the permit of a request that arrived meanwhile.
-                if (!scheduler.step() && inbox.isEmpty() && errands.isEmpty() && !closed) {
-                    Thread.interrupted();
-                    LockSupport.park(this);
+                if (!scheduler.step()) {
+                    idle();
                 }
             }
         } catch (RuntimeException | Error e) {
@@ -175,6 +226,7 @@ public final class Engine implements AutoCloseable {
         } finally {
             refuseMore();
             takeInbox();
+            errands.addAll(idleErrands);
             for (Errand<?> errand : errands) {
                 errand.outcome().completeExceptionally(ending);
             }
@@ -183,6 +235,28 @@ public final class Engine implements AutoCloseable {
             } finally {
                 program.close();
             }
+        }
+    }
+
+    private void idle() {
+        Errand<?> errand;
+        synchronized (inbox) {
+            // A step may itself park, and so use up the permit of a request that arrived meanwhile.
+            if (!inbox.isEmpty() || !errands.isEmpty() || closed) {
+                return;
+            }
+            Thread.interrupted();
+            errand = idleErrands.poll();
+            idleErrand = errand;
+        }
+        if (errand == null) {
+            LockSupport.park(this);
+            return;
+        }
+        errand.run();
+        synchronized (inbox) {
+            idleErrand = null;
+            Thread.interrupted();
         }
     }
 
@@ -195,6 +269,7 @@ public final class Engine implements AutoCloseable {
     private void refuseMore() {
         synchronized (inbox) {
             closed = true;
+            interruptIdleErrand();
         }
     }
 }

@@ -34,8 +34,8 @@ public interface Program extends AutoCloseable {
     /** Where its kernels' plans come from. Any thread may use this. */
     Plans plans();
 
-    /** First for the plans that steps have gone without and then, unless {@code missedOnly}, for the usual ones. */
-    List<PlanSearch> searches(boolean missedOnly);
+    /** Those for the plans that steps have gone without come first. */
+    List<PlanSearch> searches(TuningScope scope);
 
     /** The name of the kernel set in use. */
     String kernels();

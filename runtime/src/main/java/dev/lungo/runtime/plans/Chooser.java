@@ -42,7 +42,7 @@ final class Chooser<P> {
         PlanMode mode = plans.mode();
         if (mode == PlanMode.FROZEN) {
             throw new PlanException("Plans are frozen, and the store has no usable plan for " + slot.key
-                    + ". Tune or pin that key first, or use heuristic mode.");
+                    + ". Tune all keys first, or use heuristic mode.");
         }
         if (mode == PlanMode.HEURISTIC || plans.tuner.remainingNanos() <= 0) {
             return guess(slot, usable);
@@ -57,7 +57,7 @@ final class Chooser<P> {
             if (choice != null) {
                 return choice;
             }
-            Round round = search(slot, problem, usable, Long.MAX_VALUE);
+            Round round = search(slot, problem, usable, plans.tuner.remainingNanos());
             return round != null ? round.winner() : guess(slot, usable.usable(slot));
         } finally {
             plans.tuner.endTurn();
@@ -109,7 +109,7 @@ final class Chooser<P> {
 
     /** One search and its win; null if it did not finish. The caller has the turn. */
     private @Nullable Round search(Slot slot, Problem<P> problem, Candidates<P> usable, long budgetNanos) {
-        if (Math.min(budgetNanos, plans.tuner.remainingNanos()) <= 0) {
+        if (budgetNanos <= 0) {
             return null;
         }
         searches.incrementAndGet();

@@ -66,8 +66,9 @@ final class Ledger {
 
     void warnOfUnknownTag(PlanKey key, String tag) {
         if (saver != null) {
-            saver.warnOnce("The plan store names " + tag + " for " + key
-                    + ", but no usable candidate has that tag. The entry is skipped: tune the key or pin another tag.");
+            saver.warnOnce(
+                    "The plan store names " + tag + " for " + key
+                            + ", but no usable candidate has that tag. The entry is skipped: tune the key again, and unpin it if it is pinned.");
         }
     }
 

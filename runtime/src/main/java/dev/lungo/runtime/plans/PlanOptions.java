@@ -82,7 +82,10 @@ public final class PlanOptions {
         return copy;
     }
 
-    /** The time that all searches together may take, those of {@link PlanCache#tune} too. Default: 10 minutes. */
+    /**
+     * Once all searches together have taken this long, lookups start no more. {@link PlanCache#tune} counts towards it,
+     * but is bound only by its own budget. Default: 10 minutes.
+     */
     public PlanOptions withTotalBudget(Duration budget) {
         PlanOptions copy = copy();
         copy.totalBudgetNanos = Tuner.nanos(budget);

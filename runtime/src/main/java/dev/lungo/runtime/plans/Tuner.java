@@ -68,7 +68,7 @@ final class Tuner {
         long before = remainingNanos;
         long start = clock.nanos();
         try (Trial<P> trial = problem.openTrial()) {
-            return new Search<>(slot, trial, clock, start, Math.min(budgetNanos, before)).measure(candidates);
+            return new Search<>(slot, trial, clock, start, budgetNanos).measure(candidates);
         } finally {
             remainingNanos = before - (clock.nanos() - start);
         }

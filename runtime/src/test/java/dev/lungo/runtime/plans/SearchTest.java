@@ -136,9 +136,9 @@ class SearchTest extends PlansFixture {
         start(tuning.withTotalBudget(Duration.ofMillis(80)));
         long start = clock.nanos();
         assertThat(Stream.of(1, 2, 3).map(shape -> tagFor(problem(shape)))).containsExactly("B", "A", "A");
-        assertThat(cache.tune(problem(3), AMPLE)).isEqualTo(TuneOutcome.OUT_OF_TIME);
         assertThat(clock.nanos() - start).isBetween(80 * MS, 83 * MS);
         assertThat(plans.misses()).containsExactly(key(2), key(3));
+        assertThat(cache.tune(problem(3), AMPLE)).isEqualTo(TuneOutcome.TUNED);
     }
 
     @Test
