@@ -24,6 +24,7 @@ class Work:
     generated: int = 0
     depth: int = 0
     parallel: int = 1
+    repeats: int = 1
 
 
 @contextmanager
@@ -35,7 +36,8 @@ def new_user() -> Iterator[dict[str, str]]:
 
 def bench(work: Work, environment: dict[str, str]) -> float:
     lengths = ("-p", work.prompt, "-n", work.generated, "-d", work.depth, "-np", work.parallel)
-    done = execute(LUNGO, "bench", work.model, *lengths, "-t", work.threads, "-r", 1, "--json", environment=environment)
+    settings = ("-t", work.threads, "-r", work.repeats, "--json")
+    done = execute(LUNGO, "bench", work.model, *lengths, *settings, environment=environment)
     return float(json.loads(done.stdout)["prefill_tokens_per_second" if work.prompt else "decode_tokens_per_second"])
 
 

@@ -6,6 +6,7 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from peer import LlamaCpp, execute
@@ -26,8 +27,9 @@ def bench_field(build: LlamaCpp, work: Work, name: str, *flags: str | int) -> st
     return found[1]
 
 
-def last_sample(build: LlamaCpp, work: Work, *flags: str | int) -> float:
-    return float(json.loads(bench_field(build, work, "samples_ts", *flags))[-1])
+def median_rate(build: LlamaCpp, work: Work, *flags: str | int, warm_ups: int = 0) -> float:
+    samples = json.loads(bench_field(build, work, "samples_ts", *flags, "-r", warm_ups + work.repeats))
+    return float(median(samples[warm_ups:]))
 
 
 def version(build: LlamaCpp, model: Path) -> str:
@@ -44,7 +46,7 @@ class Mainline:
         return f"llama.cpp `-fa {self.flash_attention}`"
 
     def rate(self, work: Work) -> float:
-        return last_sample(self.build, work, "-fa", self.flash_attention, "-d", work.depth, "-r", 1)
+        return median_rate(self.build, work, "-fa", self.flash_attention, "-d", work.depth)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class Ik:
             return self.deep_prefill_rate(work)
         settings = ("-fa", self.flash_attention, "-rtr", self.repack, "-thp", 1)
         if work.depth:
-            only_gp = Work(work.model, work.threads)
-            return last_sample(self.build, only_gp, *settings, "-gp", f"{work.depth},{work.generated}", "-r", 1)
+            only_gp = Work(work.model, work.threads, repeats=work.repeats)
+            return median_rate(self.build, only_gp, *settings, "-gp", f"{work.depth},{work.generated}")
         # Its own warm-up is one token, which leaves a prompt's buffers untouched. The others read a whole prompt.
-        return last_sample(self.build, work, *settings, "-r", 2 if work.prompt else 1)
+        return median_rate(self.build, work, *settings, warm_ups=1 if work.prompt else 0)
 
     def deep_prefill_rate(self, work: Work) -> float:
         """Its `llama-bench` cannot leave the depth out of a prompt's time. The sweep times each step of one fill."""

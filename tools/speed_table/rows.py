@@ -39,6 +39,8 @@ class Row:
     avx2_target: float | None
     share_target: float | None = None
     deep: bool = False
+    # Five is every program's default. One keeps the table within hours, and is enough where it lasts for seconds.
+    repeats: int = 1
 
     @property
     def name(self) -> str:
@@ -78,7 +80,7 @@ class Row:
 ROWS = (
     Row(Kind.LAUNCH, "1.7B", "Q4_K_M", 1.5, 1.5),
     Row(Kind.TRIMMED_LAUNCH, "1.7B", "Q4_K_M", 1.5, 1.5),
-    Row(Kind.DECODE, "135M", "Q8_0", 1.2, 1.2),
+    Row(Kind.DECODE, "135M", "Q8_0", 1.2, 1.2, repeats=5),
     Row(Kind.MEMORY, "1.7B", "Q4_K_M", 1, 1),
     Row(Kind.MEMORY, "1.7B", "Q8_0", 1, 1),
     Row(Kind.PREFILL, "360M", "BF16", 1.1, 1.1),

@@ -67,6 +67,7 @@ class Sitting:
             generated=0 if row.kind is Kind.PREFILL else lengths.decode,
             depth=lengths.depth if row.deep else 0,
             parallel=4 if row.kind is Kind.FOUR_REQUESTS else 1,
+            repeats=row.repeats,
         )
 
     @cached_property
