@@ -35,8 +35,12 @@ public interface AttentionKernels {
     /** The most rows that {@link #scores} and {@link #mix} take. */
     int maxRows();
 
-    /** The scaled dot products of some rows' queries with every slot, used or not, of consecutive pages of keys. */
-    void scores(int rows, long queries, long keys, int pages, long scores);
+    /**
+     * The scaled dot products of some rows' queries with every slot, used or not, of consecutive pages of keys.
+     *
+     * @param values those pages' values, which may be prefetched meanwhile
+     */
+    void scores(int rows, long queries, long keys, int pages, long scores, long values);
 
     /**
      * Turns one row's scores into exp(score - highest), and starts its partial with a zero sum of values. The first

@@ -111,9 +111,12 @@ final class HeadWorker {
         int end = end(lastRow, start);
         for (int position = from(firstRow, start) / PAGE * PAGE; position < end; ) {
             int next = contiguousUntil(position, end);
-            long keys = cache + layout.key(kvHead, StepView.slot(pageTable, position));
+            int slot = StepView.slot(pageTable, position);
+            long keys = cache + layout.key(kvHead, slot);
+            long values = cache + layout.value(kvHead, slot);
             int pages = StepLimits.pagesFor(next - position);
-            kernels.scores(rows, queries + firstRow * queryBytes, keys, pages, scores + 4L * (position - start));
+            kernels.scores(
+                    rows, queries + firstRow * queryBytes, keys, pages, scores + 4L * (position - start), values);
             position = next;
         }
         for (int i = 0; i < rows; i++) {

@@ -87,6 +87,7 @@ final class CacheGenerator {
         Gpr keys = asm.argument();
         Gpr pages = asm.argument();
         Gpr scores = asm.argument();
+        Gpr values = asm.argument();
         Gpr element = asm.register();
         Gpr key = asm.register();
         int queryBytes = AttentionKernels.queryBytes(layout);
@@ -104,14 +105,20 @@ final class CacheGenerator {
                     asm.forRange(element, 4 * count, 4 * unroll, () -> {
                         for (int i = 0; i < unroll; i++) {
                             Mem cached = key.at(i * stride);
-                            prefetch(cached, first == 0 && i * stride % 64 == 0 ? stride : 0);
+                            int newBytes = first == 0 && i * stride % 64 == 0 ? stride : 0;
+                            prefetch(cached.plus(PREFETCH_BYTES), newBytes);
+                            // A second stream costs little, and mix then finds its values in the cache.
+                            prefetch(values.at(i * stride), newBytes);
                             accumulate(rows, sums, query.plus(4 * i), queryBytes, (to, v) -> widen(to, cached, v));
                         }
                         asm.add(key, unroll * stride);
+                        if (first == 0) {
+                            asm.add(values, unroll * stride);
+                        }
                     });
                     if (scaled) {
                         Mem scales = keys.at(layout.keyScalesOffset(start / BLOCK) + first * lanes * SCALE_BYTES);
-                        prefetch(scales, first == 0 ? PAGE * SCALE_BYTES : 0);
+                        prefetch(scales.plus(PREFETCH_BYTES), first == 0 ? PAGE * SCALE_BYTES : 0);
                         addBlock(rows, sums, scales, scale, start == 0, output);
                     } else {
                         forEachSum(rows, sums, (row, v, sum) -> {
@@ -167,7 +174,7 @@ final class CacheGenerator {
             asm.lea(value, values.at(first * cachedBytes));
             asm.mov(left, positions);
             asm.repeat(left, () -> {
-                prefetch(value.at(0), first == 0 ? layout.valueBytes() : 0);
+                prefetch(value.at(PREFETCH_BYTES), first == 0 ? layout.valueBytes() : 0);
                 Mem cached = value.at(0);
                 if (!scaled) {
                     accumulate(rows, sums, score.at(0), SCORE_ROW_BYTES, (to, v) -> widen(to, cached, v));
@@ -285,7 +292,7 @@ final class CacheGenerator {
 
     private void prefetch(Mem from, int bytes) {
         for (int line = 0; line < bytes; line += 64) {
-            asm.prefetch(from.plus(PREFETCH_BYTES + line));
+            asm.prefetch(from.plus(line));
         }
     }
 }

@@ -35,8 +35,8 @@ final class GeneratedAttention implements AttentionKernels {
     }
 
     @Override
-    public void scores(int rows, long queries, long keys, int pages, long into) {
-        scores[rows - 1].call(queries, keys, pages, into, 0, 0, 0, 0);
+    public void scores(int rows, long queries, long keys, int pages, long into, long values) {
+        scores[rows - 1].call(queries, keys, pages, into, values, 0, 0, 0);
     }
 
     @Override

@@ -83,7 +83,7 @@ final class Lowering {
             case Op.Lookup lookup -> RowActions.lookup(node, lookup, weights.matrix(lookup.table()));
             case Op.SelectSampled _ -> RowActions.selectSampled(node);
             case Op.RotaryTable(Rope rope) -> new RotaryTableAction(node, rope);
-            case Op.StoreKv(KvState state) -> RowActions.storeKv(node, caches.get(state.index()), kernels);
+            case Op.StoreKv(KvState state) -> new StoreKvAction(node, caches.get(state.index()), kernels);
             case Op.Attend op -> new AttendAction(caches.get(op.state().index()), op, kernels, planner, lanes);
         };
     }

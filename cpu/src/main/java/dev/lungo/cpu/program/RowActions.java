@@ -1,8 +1,5 @@
 package dev.lungo.cpu.program;
 
-import dev.lungo.cpu.kernel.Kernels;
-import dev.lungo.cpu.kernel.KvLayout;
-import dev.lungo.cpu.kernel.KvWriter;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.Node;
@@ -31,25 +28,6 @@ final class RowActions {
             void row(Operands at, long row, int lane) {
                 long source = at.input(0) + at.step().sampledRow((int) row) * strideBytes;
                 Raw.copy(source, at.output(0) + row * strideBytes, strideBytes);
-            }
-        };
-    }
-
-    static Action storeKv(Node node, KvLayout layout, Kernels kernels) {
-        long strideBytes = node.input().strideBytes();
-        KvWriter writer = kernels.kvWriter(layout);
-        return new RowLoop(node.input().width()) {
-            @Override
-            void row(Operands at, long row, int lane) {
-                int slot = at.step().slot((int) row);
-                for (int head = 0; head < layout.heads(); head++) {
-                    long offset = row * strideBytes + 4L * head * layout.headSize();
-                    writer.write(
-                            at.input(0) + offset,
-                            at.input(1) + offset,
-                            at.cache() + layout.key(head, slot),
-                            at.cache() + layout.value(head, slot));
-                }
             }
         };
     }

@@ -43,7 +43,7 @@ final class VectorAttention implements AttentionKernels {
     }
 
     @Override
-    public void scores(int rows, long queries, long keys, int pages, long scores) {
+    public void scores(int rows, long queries, long keys, int pages, long scores, long values) {
         int chunk = Scratch.FLOATS / PAGE;
         for (int page = 0; page < pages; page++) {
             long output = scores + 4L * page * PAGE;

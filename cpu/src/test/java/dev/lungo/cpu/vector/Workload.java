@@ -109,7 +109,7 @@ final class Workload {
         long partials = output(ROWS * partialBytes);
         long output = output(4L * layout.headSize());
         calls.add(() -> {
-            kernels.scores(ROWS, queries, cache, 2, scores);
+            kernels.scores(ROWS, queries, cache, 2, scores, cache);
             for (long row = 0; row < ROWS; row++) {
                 kernels.softmax(
                         scores + row * AttentionKernels.SCORE_ROW_BYTES, 2, 3, 9, partials + row * partialBytes);
