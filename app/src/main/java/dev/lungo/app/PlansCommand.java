@@ -80,7 +80,7 @@ final class PlansCommand implements Subcommand {
         if (missedOnly && all) {
             throw new UsageException("Give --missed or --all, not both.");
         }
-        String scope = missedOnly ? "missed" : all ? "all" : "usual";
+        Workbench.Scope scope = missedOnly ? Workbench.Scope.MISSED : all ? Workbench.Scope.ALL : Workbench.Scope.USUAL;
         try (Workbench model = Workbench.load(modelName, options)) {
             console.note(model.toString());
             boolean settled = model.tune(Duration.ofSeconds(budgetSeconds), scope, console::note);
@@ -88,9 +88,11 @@ final class PlansCommand implements Subcommand {
                     settled
                             ? "Tuned every plan that %s. They are in %s."
                                     .formatted(
-                                            missedOnly
-                                                    ? "earlier runs went without"
-                                                    : all ? "these settings can need" : "is usually needed",
+                                            switch (scope) {
+                                                case MISSED -> "earlier runs went without";
+                                                case ALL -> "these settings can need";
+                                                case USUAL -> "is usually needed";
+                                            },
                                             store)
                             : "Time ran out. Run this again to go on, with a larger --budget if no plan was finished.");
         }

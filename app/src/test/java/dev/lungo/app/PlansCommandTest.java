@@ -50,6 +50,11 @@ class PlansCommandTest {
         lungo("plans show " + key).assertFails(1, "has not been tuned");
         assertThat(Cli.lungo("plans", "merge", copy.toString()).result()).matches("(?s)Added [1-9].*");
         assertThat(lungo("plans show " + key).result().lines()).isEqualTo(candidates);
+
+        Cli.lungo("plans", "clear", "--threads", "5").result();
+        assertThat(lungo("plans list").result()).contains(key);
+        Cli.lungo("plans", "clear", "--all", "--threads", "5").result();
+        lungo("plans show " + key).assertFails(1, "has not been tuned");
     }
 
     @Test

@@ -8,7 +8,6 @@ import dev.lungo.engine.Tuning;
 import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.TuneOutcome;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.function.Consumer;
 
 /** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
@@ -16,6 +15,13 @@ public final class Workbench implements AutoCloseable {
     /** Sees each position's logits in order, on the engine's thread. It must neither change nor keep them. */
     public interface LogitsObserver {
         void accept(int position, float[] logits);
+    }
+
+    /** {@link TuningScope}, which the command line cannot see. */
+    public enum Scope {
+        MISSED,
+        USUAL,
+        ALL
     }
 
     private final LoadedModel model;
@@ -60,13 +66,9 @@ public final class Workbench implements AutoCloseable {
         return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
     }
 
-    /**
-     * As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for.
-     *
-     * @param scope missed, usual or all
-     */
-    public boolean tune(Duration budget, String scope, Consumer<String> progress) {
-        TuningScope plans = TuningScope.valueOf(scope.toUpperCase(Locale.ROOT));
+    /** As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for. */
+    public boolean tune(Duration budget, Scope scope, Consumer<String> progress) {
+        TuningScope plans = TuningScope.valueOf(scope.name());
         return Tuning.run(model, budget, plans, (number, total, key, outcome) -> {
             if (outcome != TuneOutcome.ALREADY_SETTLED) {
                 progress.accept(

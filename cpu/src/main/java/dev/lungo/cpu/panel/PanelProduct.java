@@ -107,6 +107,7 @@ final class PanelProduct implements Product {
         long startStrideBytes = initialStrideBytes;
         for (int unit = 0; unit < matrix.units(); unit += chunkUnits) {
             int units = Math.min(chunkUnits, matrix.units() - unit);
+            int tileUnits = units * matrix.layout().inputs() / tileLayout.inputs();
             long inputs = input + (long) firstToken * inputStrideBytes + unit * unitInputBytes;
             for (int pass = firstPass; pass < endPass; pass++) {
                 boolean wide = pass < streams.panelsApart();
@@ -116,31 +117,20 @@ final class PanelProduct implements Product {
                 long next = pass + 1 < endPass
                         ? weights + matrix.panelBytes()
                         : matrix.panel(firstPass) + (unit + units) * unitBytes;
-                if (unpacker == null) {
-                    sweep(
-                            wide,
-                            weights,
-                            units,
-                            inputs,
-                            count,
-                            starts + column,
-                            startStrideBytes,
-                            outputs + column,
-                            next);
-                } else {
+                if (unpacker != null) {
                     unpacker.run(weights, units, scratch);
-                    int blocks = units * matrix.layout().inputs() / tileLayout.inputs();
-                    sweep(
-                            false,
-                            scratch,
-                            blocks,
-                            inputs,
-                            count,
-                            starts + column,
-                            startStrideBytes,
-                            outputs + column,
-                            next);
+                    weights = scratch;
                 }
+                sweep(
+                        wide,
+                        weights,
+                        tileUnits,
+                        inputs,
+                        count,
+                        starts + column,
+                        startStrideBytes,
+                        outputs + column,
+                        next);
             }
             starts = outputs;
             startStrideBytes = outputStrideBytes;

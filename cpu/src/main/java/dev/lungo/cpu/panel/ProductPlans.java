@@ -36,13 +36,14 @@ final class ProductPlans {
         ProductPlans list = new ProductPlans(matrix, tokens, threads);
         boolean mayBlock = tokens > STREAMING_TOKENS / 2;
         // Blocks of 256 take so long to decode that unpacking them pays as soon as three tiles share it.
-        if (mayBlock && matrix.layout().inputs() > RowFormat.BLOCK) {
+        boolean blockFirst = mayBlock && matrix.layout().inputs() > RowFormat.BLOCK;
+        if (blockFirst) {
             list.addBlocked();
         }
         if (tokens <= STREAMING_TOKENS) {
             list.addStreaming();
         }
-        if (mayBlock) {
+        if (mayBlock && !blockFirst) {
             list.addBlocked();
         }
         return List.copyOf(list.plans);
@@ -62,7 +63,10 @@ final class ProductPlans {
         addStreaming(tile, tasks, Math.max(1, streams - 1), 2 * ahead);
         addStreaming(tile, tasks, streams == 1 ? most : 1, ahead);
         addStreaming(tile, threads, streams, ahead);
-        addStreaming(tile, 3 * tasks, streams, ahead);
+        // Tiny tasks win when a matrix is timed alone, and then lose in a model, where matrices share a loop.
+        if (matrix.bytes() / (3L * tasks) >= TASK_BYTES / 8) {
+            addStreaming(tile, 3 * tasks, streams, ahead);
+        }
         if (tile > 2) {
             addStreaming(Integer.highestOneBit(tile - 1), tasks, streams, ahead);
         }

@@ -22,16 +22,7 @@ final class ProjectAction implements Action, WorkerPool.Loop {
     /** About what one core reads from memory. */
     private static final int BYTES_PER_NANOSECOND = 10;
 
-    private static final class Bound {
-        final ProductRecipe recipe;
-        final Product product;
-        int preparedTokens;
-
-        Bound(ProductRecipe recipe, Product product) {
-            this.recipe = recipe;
-            this.product = product;
-        }
-    }
+    private record Bound(ProductRecipe recipe, Product product) {}
 
     private final Matrix[] matrices;
     /** Each product's bias, or zeros. */
@@ -111,21 +102,11 @@ final class ProjectAction implements Action, WorkerPool.Loop {
                 at.workspace() + lane * scratchBytes);
     }
 
+    /** A plan can fail only here, before it has written anything, so the next one may take its place. */
     @SuppressWarnings("ReferenceEquality") // The cache gives the same object until its choice changes.
     private Product product(int matrix, int tokens) {
         int bucket = Planner.bucket(tokens);
-        HeldPlan<ProductRecipe> held = plans.get(matrix).choose(bucket);
-        Bound last = bound[matrix][bucket];
-        return last != null && last.recipe == held.plan() && last.preparedTokens == tokens
-                ? last.product
-                : prepare(matrix, tokens, held);
-    }
-
-    /** A plan can fail only here, before it has written anything, so the next one may take its place. */
-    @SuppressWarnings("ReferenceEquality")
-    private Product prepare(int matrix, int tokens, HeldPlan<ProductRecipe> first) {
-        int bucket = Planner.bucket(tokens);
-        for (HeldPlan<ProductRecipe> held = first; ; ) {
+        for (HeldPlan<ProductRecipe> held = plans.get(matrix).choose(bucket); ; ) {
             try {
                 Bound last = bound[matrix][bucket];
                 if (last == null || last.recipe != held.plan()) {
@@ -133,7 +114,6 @@ final class ProjectAction implements Action, WorkerPool.Loop {
                     bound[matrix][bucket] = last;
                 }
                 last.product.prepare(tokens);
-                last.preparedTokens = tokens;
                 return last.product;
             } catch (RuntimeException e) {
                 held = plans.get(matrix).fallBack(bucket, held, e);

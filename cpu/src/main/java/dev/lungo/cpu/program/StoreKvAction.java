@@ -22,6 +22,7 @@ final class StoreKvAction implements Action, WorkerPool.Loop {
     private final long strideBytes;
     private @Nullable Operands operands;
     private int rows;
+    private int taskWrites;
 
     StoreKvAction(Node node, KvLayout layout, Kernels kernels) {
         this.layout = layout;
@@ -38,14 +39,16 @@ final class StoreKvAction implements Action, WorkerPool.Loop {
     public void run(RunContext context, Operands operands, int rows) {
         this.operands = operands;
         this.rows = rows;
-        context.parallelFor(Math.toIntExact(Math.ceilDiv(writes(), TASK_WRITES)), this);
+        // Whole heads, so that no two threads write to one line.
+        taskWrites = Math.ceilDiv(TASK_WRITES, Math.max(1, rows)) * Math.max(1, rows);
+        context.parallelFor(Math.toIntExact(Math.ceilDiv(writes(), taskWrites)), this);
     }
 
     @Override
     public void run(int task, int lane) {
         Operands at = requireNonNull(operands);
-        long end = Math.min(writes(), (task + 1L) * TASK_WRITES);
-        for (long write = (long) task * TASK_WRITES; write < end; write++) {
+        long end = Math.min(writes(), (task + 1L) * taskWrites);
+        for (long write = (long) task * taskWrites; write < end; write++) {
             int head = (int) (write / rows);
             int row = (int) (write % rows);
             int slot = at.step().slot(row);

@@ -14,20 +14,11 @@ import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.MachineCode;
 import dev.lungo.cpu.x86.NativeLoader;
 import dev.lungo.cpu.x86.Target;
-import dev.lungo.graph.Graph;
-import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.Program;
-import dev.lungo.graph.backend.ProgramOptions;
-import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.backend.TuningScope;
-import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.ElementType;
-import dev.lungo.graph.weights.Weight;
-import dev.lungo.graph.weights.WeightSource;
-import dev.lungo.runtime.executor.ExecutorOptions;
 import dev.lungo.runtime.plans.Machine;
-import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
@@ -56,8 +47,7 @@ class ProductPlansTest {
     private final GeneratedKernels kernels = new GeneratedKernels(Target.AVX2, loader);
 
     /** Row r is zero but for a one in column r mod 64. The last row has {@code last} throughout. */
-    private record Table(String name, ElementType type, int rows, int columns, float last)
-            implements Weight, WeightSource {
+    private record Table(String name, ElementType type, int rows, int columns, float last) implements OnlyWeight {
         Table(int rows, float last) {
             this("table", ElementType.F32, rows, COLUMNS, last);
         }
@@ -68,21 +58,6 @@ class ProductPlansTest {
                 int row = firstRow + i / columns;
                 into.setAtIndex(JAVA_FLOAT, i, row == rows - 1 ? last : row % columns == i % columns ? 1 : 0);
             }
-        }
-
-        @Override
-        public Weight find(String wanted) {
-            return this;
-        }
-
-        @Override
-        public RuntimeException missing(String wanted) {
-            return new IllegalStateException(wanted);
-        }
-
-        @Override
-        public RuntimeException misshapen(Weight weight, int expectedRows, int expectedColumns) {
-            return new IllegalStateException(weight.name());
         }
     }
 
@@ -161,22 +136,8 @@ class ProductPlansTest {
     }
 
     private Program compile(float last) {
-        Network network = Graph.build(new Table(ROWS, last), g -> {
-            Weight table = g.weight("table", ROWS, COLUMNS);
-            return g.embedTokens(table).sampledRows().project(table);
-        });
-        ProgramOptions options = new ProgramOptions(
-                new StepLimits(1, 1, 1, 1),
-                KvType.F16,
-                1,
-                null,
-                ExecutorOptions.defaults(),
-                null,
-                PlanMode.HEURISTIC,
-                true,
-                null);
         Plans plans = Plans.open(store(), Machine.cpu("test", 256, 1, "1", "1"), PlanOptions.defaults());
-        return CpuProgram.compile(network, options, kernels, "avx2", plans, 1);
+        return CpuProgram.compile(new Table(ROWS, last).network(), OnlyWeight.oneToken(1), kernels, "avx2", plans, 1);
     }
 
     private PlanStore store() {
