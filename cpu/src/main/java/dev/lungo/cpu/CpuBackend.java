@@ -30,7 +30,7 @@ public final class CpuBackend implements Backend {
     private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
     /** Raise this when a kernel's speed, or the meaning of a plan's tag or key, changes. Stored plans are then timed again. */
-    private static final String KERNEL_VERSION = "4";
+    private static final String KERNEL_VERSION = "5";
 
     public CpuBackend() {}
 

@@ -85,7 +85,10 @@ final class ProductPlans {
     private void addStreaming(int tile, int tasks, int streams, int aheadBytes) {
         int wholeRow = matrix.units() * matrix.layout().inputs();
         int taskPanels = Math.ceilDiv(matrix.passes(streams), tasks);
-        int prefetchBytes = aheadBytes / streams / 64 * 64;
+        // A block of 256 is read in bursts, which run up to a third of it ahead of an even pace of prefetches.
+        PanelLayout layout = matrix.layout();
+        int lead = aheadBytes > 0 && layout.inputs() > RowFormat.BLOCK ? layout.unitBytes(kernels.panelRows()) / 3 : 0;
+        int prefetchBytes = (aheadBytes / streams + lead) / 64 * 64;
         plans.add(new ProductPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
     }
 
