@@ -73,12 +73,19 @@ public final class Model implements AutoCloseable {
      * Times each kernel's candidate plans on this machine, and stores the fastest for later runs too. Results do not
      * change, except on a GPU without {@link LoadOptions.Builder#sameBits}. It works only while the model is idle:
      * another call ends the search in progress, which later starts over. So does the end of the budget, and the longest
-     * searches take about a minute.
+     * searches take about a minute. A store that cannot be written costs a warning.
      *
      * @return whether every plan was settled within the budget; another call goes on from there
      */
     public boolean tune(Duration budget) {
-        return Tuning.run(loaded, budget, TuningScope.USUAL, (_, _, _, _) -> {});
+        boolean settled = Tuning.run(loaded, budget, TuningScope.USUAL, (_, _, _, _) -> {});
+        try {
+            Tuning.save(loaded);
+        } catch (LungoException e) {
+            System.getLogger("dev.lungo")
+                    .log(System.Logger.Level.WARNING, "Only this model will use its tuned plans. " + e.getMessage());
+        }
+        return settled;
     }
 
     /** The most tokens that a prompt and its reply can have together. */

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -73,9 +74,16 @@ class TuningTest {
     @Test
     void everyCandidatePassesItsCheckAndGivesTheSameLogits() {
         long[] expected;
+        // A search leaves a candidate with other bits out, and only its warning tells.
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        java.util.logging.Logger log = java.util.logging.Logger.getLogger("dev.lungo.runtime.plans");
+        log.setFilter(line -> warnings.add(line.getMessage()));
         try (LoadedModel model = load("tune")) {
             expected = Logits.checksums(model, TOKENS);
+        } finally {
+            log.setFilter(null);
         }
+        assertThat(warnings).isEmpty();
         PlanStore store = PlanStore.at(store());
         StoreSection section = store.sections().getFirst();
         assertThat(section.plans()).anyMatch(plan -> plan.key().family().startsWith("attention"));
@@ -110,9 +118,9 @@ class TuningTest {
         int[] tokens = Arrays.copyOf(TOKENS, 47);
         long[] expected;
         try (LoadedModel model = Fixtures.load(llama, small, Diagnostics.NONE)) {
+            expected = Logits.checksums(model, tokens);
             assertThat(Tuning.run(model, LONG_ENOUGH, TuningScope.ALL, (_, _, _, _) -> {}))
                     .isTrue();
-            expected = Logits.checksums(model, tokens);
             assertThat(model.program().plans().misses()).isEmpty();
         }
         try (LoadedModel model = Fixtures.load(llama, small.plans("frozen"), Diagnostics.NONE)) {
@@ -165,6 +173,17 @@ class TuningTest {
         try (LoadedModel model = load("heuristic")) {
             assertThat(Logits.checksums(model, TOKENS)).doesNotContain(0);
         }
+    }
+
+    @Test
+    void aStoreOfANewerFormatDoesNotFailTuning() throws IOException {
+        Files.writeString(store(), "lungo-plans 2");
+        try (Model model = Lungo.load(
+                Fixtures.path(MODEL), LoadOptions.builder().planStore(store()).build())) {
+            model.logProbabilities(TOKENS);
+            assertThat(model.tune(Duration.ZERO)).isFalse();
+        }
+        assertThat(store()).hasContent("lungo-plans 2");
     }
 
     @Test

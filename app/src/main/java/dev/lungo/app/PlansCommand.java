@@ -89,7 +89,7 @@ final class PlansCommand implements Subcommand {
                             ? "Tuned every plan that %s. They are in %s."
                                     .formatted(
                                             switch (scope) {
-                                                case MISSED -> "earlier runs went without";
+                                                case MISSED -> "earlier runs with these settings went without";
                                                 case ALL -> "these settings can need";
                                                 case USUAL -> "is usually needed";
                                             },

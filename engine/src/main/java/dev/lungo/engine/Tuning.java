@@ -19,7 +19,7 @@ public final class Tuning {
 
     private Tuning() {}
 
-    /** Says whether every plan was settled within the budget. The winners are in the store when this returns. */
+    /** Says whether every plan was settled within the budget. */
     public static boolean run(LoadedModel model, Duration budget, TuningScope scope, Listener listener) {
         Engine engine = model.engine();
         long budgetNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(budget));
@@ -33,8 +33,12 @@ public final class Tuning {
             listener.searched(i + 1, searches.size(), search.key(), outcome);
             settled = outcome != TuneOutcome.OUT_OF_TIME;
         }
-        Failures.run(model.program().plans()::save);
         return settled;
+    }
+
+    /** Puts the winners into the store now, rather than a moment later. */
+    public static void save(LoadedModel model) {
+        Failures.run(model.program().plans()::save);
     }
 
     private static TuneOutcome settle(Engine engine, PlanSearch search, LongSupplier nanosLeft) {

@@ -95,8 +95,15 @@ public final class StoredPlans {
                 .flatMap(section -> section.plans().stream())
                 .filter(plan -> plan.key().equals(key))
                 .findFirst()
-                .orElseThrow(() -> new LungoException(
-                        "%s has not been tuned here (%s). See lungo plans list.".formatted(key, name(here))));
+                .orElseThrow(() -> untuned(key));
+    }
+
+    /** A pin outlives an upgrade, while its timings do not, and tuning passes pinned keys by. */
+    private LungoException untuned(PlanKey key) {
+        boolean pinned = sectionsHere().anyMatch(section -> section.pins().containsKey(key));
+        return new LungoException("%s has not been tuned here (%s). %s"
+                .formatted(
+                        key, name(here), pinned ? "It is pinned: unpin it, and then tune." : "See lungo plans list."));
     }
 
     private Stream<StoreSection> sectionsHere() {

@@ -66,15 +66,17 @@ public final class Workbench implements AutoCloseable {
         return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
     }
 
-    /** As {@link dev.lungo.Model#tune}, with a line for each plan that it searches for. */
+    /** As {@link dev.lungo.Model#tune}, with a line for each search. It fails if it cannot store the plans. */
     public boolean tune(Duration budget, Scope scope, Consumer<String> progress) {
         TuningScope plans = TuningScope.valueOf(scope.name());
-        return Tuning.run(model, budget, plans, (number, total, key, outcome) -> {
+        boolean settled = Tuning.run(model, budget, plans, (number, total, key, outcome) -> {
             if (outcome != TuneOutcome.ALREADY_SETTLED) {
                 progress.accept(
                         "%d/%d %s%s".formatted(number, total, key, outcome == TuneOutcome.TUNED ? "" : " was cut off"));
             }
         });
+        Tuning.save(model);
+        return settled;
     }
 
     public String kernels() {

@@ -133,7 +133,9 @@ public final class Planner implements AutoCloseable {
                 depth <= 1 << Math.max(SHALLOWEST_BUCKET, bucket(limits.context()));
                 depth *= 2) {
             for (int tokens = 1; tokens <= 1 << bucket(limits.tokens()); tokens *= 2) {
-                shape.expect(attentionCase(tokens, depth, true), tokens == 1 && depth <= USUAL_DEPTH);
+                if (tokens <= 1 << bucket(limits.sequences())) {
+                    shape.expect(attentionCase(tokens, depth, true), tokens == 1 && depth <= USUAL_DEPTH);
+                }
                 shape.expect(
                         attentionCase(tokens, depth, false),
                         tokens == fullStep && tokens <= depth && depth <= USUAL_DEPTH);

@@ -20,9 +20,11 @@ final class StoreContents {
     @Nullable
     String damage;
 
+    boolean hasFormatLine;
+
     /** Whether the file had content, but none of a store's. */
     boolean foreign() {
-        return damage != null && sections.isEmpty();
+        return damage != null && sections.isEmpty() && !hasFormatLine;
     }
 
     Section section(Machine machine) {

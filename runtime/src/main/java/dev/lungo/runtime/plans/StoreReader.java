@@ -57,7 +57,7 @@ final class StoreReader {
             }
         }
         if (damaged > 0) {
-            contents.damage = contents.sections.isEmpty()
+            contents.damage = contents.sections.isEmpty() && !contents.hasFormatLine
                     ? file + " is not a plan store and is ignored. The next save renames it to "
                             + StoreWriter.setAside(file).getFileName() + "."
                     : "Skipped " + damaged + (damaged == 1 ? " damaged line" : " damaged lines") + " in " + file
@@ -90,6 +90,7 @@ final class StoreReader {
             } else if (line.startsWith(StoreFormat.MAGIC)) {
                 checkVersion(Integer.parseInt(
                         line.substring(StoreFormat.MAGIC.length()).strip()));
+                contents.hasFormatLine = true;
             } else if (!line.isEmpty()) {
                 readEntry(line);
             }

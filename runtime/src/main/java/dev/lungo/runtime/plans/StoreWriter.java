@@ -7,6 +7,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -39,9 +40,9 @@ final class StoreWriter {
                 throw new AccessDeniedException(target.toString());
             }
             if (contents.foreign()) {
-                Files.move(target, setAside(target), StandardCopyOption.REPLACE_EXISTING);
+                Path aside = Files.move(target, setAside(target));
                 contents.comments.clear();
-                contents.damage = target + " was not a plan store. It is now " + setAside(target) + ".";
+                contents.damage = target + " was not a plan store. It is now " + aside + ".";
             }
             change.accept(contents);
             replace(target, bytes(target, contents));
@@ -58,9 +59,13 @@ final class StoreWriter {
         }
     }
 
-    /** Where a file goes that has the store's name but is none. */
+    /** Where a file goes that has the store's name but is none. A name that is taken may be a backup. */
     static Path setAside(Path file) {
-        return sibling(file, ".bak");
+        Path aside = sibling(file, ".bak");
+        for (int number = 2; Files.exists(aside, LinkOption.NOFOLLOW_LINKS); number++) {
+            aside = sibling(file, ".bak" + number);
+        }
+        return aside;
     }
 
     private static StoreContents underLock(Path file, Locked action) {

@@ -131,6 +131,23 @@ class DamagedStoreTest extends StoreFixture {
     }
 
     @Test
+    void aBackupIsNeverReplaced() throws IOException {
+        write("not a store");
+        Path backup = Files.writeString(file.resolveSibling("plans.txt.bak"), "kept");
+        worksWithOneWarning("plans.txt.bak2");
+        assertThat(backup).hasContent("kept");
+        assertThat(file.resolveSibling("plans.txt.bak2")).content().contains("not a store");
+    }
+
+    @Test
+    void aTypoInTheOnlyHeaderTurnsItsSectionIntoComments() throws IOException {
+        write("lungo-plans 1", HEADER.replace("threads", "treads"), "pin mul:1 C");
+        worksWithOneWarning("2 damaged lines");
+        assertThat(file).content().contains("# damaged: pin mul:1 C");
+        assertThat(file.resolveSibling("plans.txt.bak")).doesNotExist();
+    }
+
+    @Test
     void aNewerFormatIsLeftAlone() throws IOException {
         write("lungo-plans 2", HEADER, "pin mul:1 C");
         worksWithOneWarning("format 2 (here 1)");
