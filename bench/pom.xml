@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>lungo-bench</artifactId>
-  <description>JMH suites.</description>
+  <description>JMH suites, and the cost of the profiler.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>
-      <artifactId>lungo-runtime</artifactId>
+      <artifactId>lungo</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -9,5 +9,17 @@
   </parent>
 
   <artifactId>lungo-runtime</artifactId>
-  <description>A dataflow executor that knows nothing of models.</description>
+  <description>A dataflow executor, a plan cache and a profiler, which know nothing of models.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,4 +1,4 @@
-"""Closes a run of ./check: counts Maven's test reports and decides whether the run passed.
+"""Closes a run of ./check: counts the test reports and decides whether the run passed.
 
 Usage: count_tests.py ROOT [FAILED_STEP ...]
 
@@ -40,8 +40,8 @@ def main(root: Path, failed_steps: list[str]) -> int:
                 skipped += 1
             else:
                 failures.append(f"{name} was skipped, which only missing hardware excuses: {skip_reason(skip)}")
-    # Maven fails whenever a test does, and that is not a second failure.
-    failures += [step for step in failed_steps if step != "Maven" or not failures]
+    # A runner fails whenever a test does, and that is not a second failure.
+    failures += [step for step in failed_steps if step not in ("Maven", "pytest") or not failures]
     if not passed and not failures:
         failures.append("no test ran")
     for failure in failures:

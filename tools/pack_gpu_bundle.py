@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / ".cache/gpu-bundle"
 LIMIT_BYTES = 35_000_000
 # Lungo's own needs, then JUnit's and AssertJ's.
-JDK_MODULES = "java.net.http,jdk.management,jdk.incubator.vector,java.logging,java.xml,java.sql,jdk.unsupported"
+JDK_MODULES = "java.net.http,jdk.management,jdk.jfr,jdk.incubator.vector,java.logging,java.xml,java.sql,jdk.unsupported"
 JLINK_FLAGS = ["--add-modules", JDK_MODULES, "--strip-java-debug-attributes", "--no-man-pages", "--no-header-files"]
 ENTRY_POINT = 'import runpy\n\nrunpy.run_module("gpu_bundle", run_name="__main__")\n'
 

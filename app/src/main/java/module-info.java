@@ -5,7 +5,9 @@ import org.jspecify.annotations.NullMarked;
 module dev.lungo.app {
     requires static org.jspecify;
     requires dev.lungo;
+    requires dev.lungo.runtime;
     requires info.picocli;
+    requires jdk.jfr;
     requires me.tongfei.progressbar;
     requires org.jline.reader;
     requires tools.jackson.core;

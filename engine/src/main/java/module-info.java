@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.lungo {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
+    requires dev.lungo.runtime;
     requires dev.lungo.graph;
     requires dev.lungo.models;
     requires dev.lungo.text;

@@ -4,8 +4,13 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.lungo.runtime {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
     requires java.management;
+    requires tools.jackson.core;
 
     exports dev.lungo.runtime.executor;
     exports dev.lungo.runtime.plans;
+    exports dev.lungo.runtime.profiler;
+    exports dev.lungo.runtime.recording to
+            dev.lungo.cpu;
 }

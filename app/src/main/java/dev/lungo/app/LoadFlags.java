@@ -2,6 +2,8 @@ package dev.lungo.app;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.tooling.Machine;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -82,6 +84,25 @@ final class LoadFlags {
             order = 59,
             description = "Keep a request's logits the same in any batch, as the CPU always does.")
     boolean sameBits;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "FILE",
+            order = 60,
+            description = "Write a trace of the whole command, gzipped if FILE ends in .gz.")
+    @Nullable
+    String profile;
+
+    @Option(
+            names = "--profile-key",
+            paramLabel = "KEY=VALUE",
+            order = 61,
+            description = "A setting for that trace, such as HTA_NAMES=true. May be repeated.")
+    List<String> profileKeys = new ArrayList<>();
+
+    boolean isProfiled() {
+        return profile != null || !profileKeys.isEmpty();
+    }
 
     /** Refuses a device that cannot be used, so that no input is read for nothing. */
     LoadOptions options(Console console) {

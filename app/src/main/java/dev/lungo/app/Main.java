@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -17,7 +18,7 @@ import picocli.CommandLine.ScopeType;
         footer = {"", "MODEL is a GGUF file, a folder of safetensors, org/name, or org/name:Q4_K_M."})
 public final class Main {
     private static final List<String> COMMANDS =
-            List.of("run", "score", "tokenize", "bench", "pull", "inspect", "plans", "doctor");
+            List.of("run", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor");
 
     @Option(
             names = {"-h", "--help"},
@@ -84,7 +85,14 @@ public final class Main {
         } else if (command == null) {
             throw new UsageException("Name a command: %s. See lungo --help.".formatted(String.join(", ", COMMANDS)));
         } else {
-            ((Subcommand) command.commandSpec().userObject()).run(console);
+            CommandSpec spec = command.commandSpec();
+            Runnable work = () -> ((Subcommand) spec.userObject()).run(console);
+            CommandSpec load = spec.mixins().get("load");
+            if (load != null && load.userObject() instanceof LoadFlags flags && flags.isProfiled()) {
+                ProfiledRun.run(work, flags.profile, flags.profileKeys, console);
+            } else {
+                work.run();
+            }
         }
     }
 
@@ -123,7 +131,8 @@ public final class Main {
             case "inspect" -> new InspectCommand();
             case "plans" -> new PlansCommand();
             case "doctor" -> new DoctorCommand();
-            case "embed", "serve", "trace", "collectives" ->
+            case "trace" -> new TraceCommand();
+            case "embed", "serve", "collectives" ->
                 throw new UsageException(Errors.notInThisVersion("the command " + name));
             default ->
                 throw new UsageException(

@@ -50,11 +50,10 @@ class UsageTest {
             score --tp 2 MODEL | does not have --tp
             bench MODEL --check step | does not have --check
             bench MODEL --timeout 5 | does not have --timeout
-            bench MODEL --profile p.json | does not have --profile
             embed MODEL | does not have the command embed
             serve MODEL --port 1 | does not have the command serve
             plans pin key | lungo plans pin KEY TAG
-            trace summary x | does not have the command trace
+            collectives x | does not have the command collectives
             collectives check | does not have the command collectives
             """, quoteCharacter = '"')
     void wrongUsageIsOneLineAndExitCodeTwo(String commandLine, String words) {
@@ -87,7 +86,7 @@ class UsageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"run", "score", "tokenize", "bench", "pull", "inspect", "doctor"})
+    @ValueSource(strings = {"run", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
     void theDocsNameEveryFlag(String command) throws IOException {
         String[] flags = Pattern.compile("--[a-z-]+")
                 .matcher(Cli.lungo(command, "--help").result())

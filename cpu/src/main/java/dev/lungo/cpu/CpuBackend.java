@@ -1,10 +1,12 @@
 package dev.lungo.cpu;
 
+import dev.lungo.cpu.generated.LimitMeter;
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.panel.PanelLayouts;
 import dev.lungo.cpu.program.CpuProgram;
 import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.graph.backend.Backend;
+import dev.lungo.graph.backend.Limits;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.Release;
@@ -15,11 +17,13 @@ import dev.lungo.runtime.plans.Machine;
 import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
+import dev.lungo.runtime.recording.Recorder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -75,6 +79,8 @@ public final class CpuBackend implements Backend {
         PlanOptions planOptions = PlanOptions.defaults().withMode(options.planMode());
         PlanStore store = options.planStore();
         Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(threads), planOptions);
+        Recorder.GLOBAL.describePool(
+                Map.of("name", CpuFeatures.here().model(), "threads", threads, "kernels", isa.label()));
         return CpuProgram.compile(network, options, isa.open(), isa.label(), plans, threads);
     }
 
@@ -100,6 +106,19 @@ public final class CpuBackend implements Backend {
                 threads == 0 ? WorkerPool.defaultThreads() : threads,
                 Release.version(),
                 KERNEL_VERSION);
+    }
+
+    @Override
+    public Optional<Limits> measureLimits(Map<String, ?> traced) {
+        if (!CpuFeatures.here().model().equals(traced.get("name"))
+                || !(traced.get("threads") instanceof Number threads)
+                || threads.longValue() < 1
+                || threads.longValue() > Runtime.getRuntime().availableProcessors()) {
+            return Optional.empty();
+        }
+        try (WorkerPool pool = new WorkerPool(threads.intValue())) {
+            return Optional.of(LimitMeter.measure(Isa.choose(null).target(), pool));
+        }
     }
 
     private static String hugePages() {

@@ -59,18 +59,22 @@ public enum Isa {
     }
 
     public Kernels open() {
-        return switch (this) {
-            case AVX512 ->
-                generated(new Target(true, true, CpuFeatures.here().features().contains(Feature.AVX512_BF16)));
-            case AVX512_BASE -> generated(Target.AVX512_BASE);
-            case AVX2 -> generated(Target.AVX2);
-            case VECTOR -> new VectorKernels();
-            case SCALAR -> new ReferenceKernels();
-        };
+        Target target = target();
+        if (target != null) {
+            return new GeneratedKernels(target, new NativeLoader());
+        }
+        return this == VECTOR ? new VectorKernels() : new ReferenceKernels();
     }
 
-    private static Kernels generated(Target target) {
-        return new GeneratedKernels(target, new NativeLoader());
+    /** Null for the sets that generate no code. */
+    @Nullable
+    Target target() {
+        return switch (this) {
+            case AVX512 -> new Target(true, true, CpuFeatures.here().features().contains(Feature.AVX512_BF16));
+            case AVX512_BASE -> Target.AVX512_BASE;
+            case AVX2 -> Target.AVX2;
+            case VECTOR, SCALAR -> null;
+        };
     }
 
     private static @Nullable String lacking(Set<Feature> needed) {

@@ -8,6 +8,8 @@ import dev.lungo.engine.sample.Sampler;
 import dev.lungo.engine.sample.Sampling;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import dev.lungo.text.stream.TextStream;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -109,7 +111,10 @@ public final class Generation implements Request.Client {
 
     @Override
     public void accept(Request request, int position, LogitsRow logits) {
-        int token = sampler.next(logits, position);
+        int token;
+        try (Span _ = Profiler.global().operation("sample")) {
+            token = sampler.next(logits, position);
+        }
         long now = System.nanoTime();
         if (written == 0) {
             firstNanos = now;
@@ -122,7 +127,9 @@ public final class Generation implements Request.Client {
         lastNanos = now;
         written++;
         tokens.add(token);
-        publish(stream.accept(token));
+        try (Span _ = Profiler.global().operation("detokenize")) {
+            publish(stream.accept(token));
+        }
         if (stream.stopped()) {
             finish(FinishReason.STOP);
         } else if (written == maxTokens) {

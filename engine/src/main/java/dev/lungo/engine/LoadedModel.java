@@ -2,6 +2,8 @@ package dev.lungo.engine;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
+import dev.lungo.engine.observe.FlightEvents;
+import dev.lungo.engine.observe.ProfilerSetUp;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.graph.backend.Backend;
@@ -16,6 +18,8 @@ import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
 import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanStore;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -31,6 +35,17 @@ public final class LoadedModel implements AutoCloseable {
 
     /** @throws LungoException if the model cannot be found, read or run here */
     public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
+        ProfilerSetUp.once();
+        FlightEvents.Timing event = FlightEvents.beginLoad();
+        try (Span span = Profiler.global().operation("load")) {
+            LoadedModel loaded = read(model, options, diagnostics);
+            span.put("model", model).put("summary", loaded.summary);
+            FlightEvents.endLoad(event, model, loaded.summary);
+            return loaded;
+        }
+    }
+
+    private static LoadedModel read(String model, LoadOptions options, Diagnostics diagnostics) {
         return Failures.translate(() -> {
             Backend backend = Backends.usable(options.device());
             refuseBeforeDownloading(model, options);

@@ -5,6 +5,8 @@ import dev.lungo.LungoException;
 import dev.lungo.Message;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.SamplingDefaults;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import dev.lungo.text.chat.Chat;
 import dev.lungo.text.chat.ChatTemplate;
 import dev.lungo.text.tokenizer.Tokenizer;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Everything about a model that concerns text: its tokenizer, its template, and how its replies are sampled and end. */
@@ -33,7 +36,7 @@ public final class ModelText {
     }
 
     public int[] encode(String text, boolean addSpecialTokens) {
-        return Failures.translate(() -> tokenizer.encode(text, addSpecialTokens));
+        return tokenize(() -> tokenizer.encode(text, addSpecialTokens));
     }
 
     /** The template alone decides whether a prompt starts with BOS. */
@@ -43,7 +46,7 @@ public final class ModelText {
     }
 
     public int[] chatPrompt(Chat chat) {
-        return Failures.translate(() -> tokenizer.encode(template().renderForGeneration(chat)));
+        return tokenize(() -> tokenizer.encode(template().renderForGeneration(chat)));
     }
 
     public ChatTemplate template() {
@@ -69,6 +72,14 @@ public final class ModelText {
 
     SamplingDefaults samplingDefaults() {
         return samplingDefaults;
+    }
+
+    private static int[] tokenize(Supplier<int[]> work) {
+        try (Span span = Profiler.global().operation("tokenize")) {
+            int[] tokens = Failures.translate(work);
+            span.put("tokens", tokens.length);
+            return tokens;
+        }
     }
 
     /** Ordered, because some templates print a message as JSON. */

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What this machine offers, and what it has downloaded. */
@@ -36,6 +37,17 @@ public final class Machine {
     /** @throws dev.lungo.LungoException if the options' device cannot be used here, with the reason */
     public static void requireDevice(LoadOptions options) {
         Backends.usable(options.device());
+    }
+
+    /** @param gigaOperations a second, for each kind of arithmetic */
+    public record Limits(double gigabytesPerSecond, Map<String, Double> gigaOperations) {}
+
+    /** Measures the device that a trace describes in this way, if this machine has one like it. */
+    public static Optional<Limits> measureLimits(Map<String, ?> traced) {
+        return Failures.translate(() -> Backends.all().stream()
+                .flatMap(backend -> backend.measureLimits(traced).stream())
+                .findFirst()
+                .map(limits -> new Limits(limits.gigabytesPerSecond(), limits.gigaOperations())));
     }
 
     /** Where downloads go, and whether any are made. */

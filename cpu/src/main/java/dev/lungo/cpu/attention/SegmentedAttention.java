@@ -39,6 +39,7 @@ public final class SegmentedAttention implements Attention {
     private final HeadWorker[] workers;
     private final WorkerPool.Loop blockTask = this::attendBlock;
     private final WorkerPool.Loop segmentTask = this::attendSegment;
+    private final WorkerPool.Loop mergeTask = (_, _) -> mergeWaiting();
 
     private AttentionPlan plan;
     private int blockTokens;
@@ -111,7 +112,7 @@ public final class SegmentedAttention implements Attention {
                 && wantsSplit(blocks * layout.heads())
                 && segments * layout.heads() * group * partialBytes <= WAITING_BYTES) {
             threads.forEach((int) segments * layout.heads(), segmentTask);
-            mergeWaiting();
+            threads.forEach(1, mergeTask);
         } else {
             threads.forEach(blocks * layout.heads(), blockTask);
         }

@@ -13,6 +13,9 @@ import dev.lungo.cpu.tuning.Shape;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
+import dev.lungo.runtime.plans.HeldPlan;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.ThreadLog;
 import org.jspecify.annotations.Nullable;
 
 /** Attention over the layer's cache, with the plan for this step's tokens and depth. */
@@ -45,8 +48,12 @@ final class AttendAction implements Action, Parallel {
         for (int sequence = 0; sequence < step.sequences(); sequence++) {
             depth = Math.max(depth, step.firstPosition(sequence) + step.rowCount(sequence));
         }
-        attention.use(plans.choose(Planner.attentionCase(rows, depth, rows == step.sequences()))
-                .plan());
+        HeldPlan<AttentionPlan> held = plans.choose(Planner.attentionCase(rows, depth, rows == step.sequences()));
+        attention.use(held.plan());
+        ThreadLog log = Recorder.GLOBAL.log();
+        if (log != null) {
+            log.describePlan(held.tag());
+        }
         attention.run(this, step, operands.input(0), operands.cache(), operands.output(0), operands.workspace());
     }
 

@@ -6,19 +6,19 @@ import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.Completion;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.Thunk;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.util.List;
 
 /** A node as the executor sees it. */
 final class NodeThunk implements Thunk {
-    private final String name;
-    private final String kind;
+    private final NodeWork work;
     private final Rows rows;
     private final Action action;
     private final Operands operands;
 
-    NodeThunk(Node node, Action action, Operands operands) {
-        name = node.name();
-        kind = node.op().getClass().getSimpleName();
+    NodeThunk(Node node, NodeWork work, Action action, Operands operands) {
+        this.work = work;
         rows = (node.outputs().isEmpty() ? node.input() : node.output()).rows();
         this.action = action;
         this.operands = operands;
@@ -26,12 +26,12 @@ final class NodeThunk implements Thunk {
 
     @Override
     public String name() {
-        return name;
+        return work.workload().name();
     }
 
     @Override
     public String kind() {
-        return kind;
+        return work.workload().kind();
     }
 
     @Override
@@ -49,6 +49,10 @@ final class NodeThunk implements Thunk {
         operands.resolve(context);
         int count = operands.step().count(rows);
         if (count > 0) {
+            ThreadLog log = Recorder.GLOBAL.log();
+            if (log != null) {
+                work.describe(log, operands.step(), count);
+            }
             action.run(context, operands, count);
         }
         return Completion.done();

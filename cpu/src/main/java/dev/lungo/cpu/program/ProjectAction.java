@@ -13,6 +13,8 @@ import dev.lungo.graph.weights.Weight;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.HeldPlan;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +41,10 @@ final class ProjectAction implements Action, WorkerPool.Loop {
 
     private final int[] taskEnds;
     private final Product[] products;
+    private final String[] tags;
     private @Nullable Operands operands;
     private int tokens;
+    private @Nullable String joinedTags;
 
     ProjectAction(Node node, Op.Project op, Weights weights, Planner planner, int lanes) {
         List<Op.Projection> projections = op.projections();
@@ -59,6 +63,7 @@ final class ProjectAction implements Action, WorkerPool.Loop {
         bound = new Bound[matrices.length][Planner.BUCKETS];
         taskEnds = new int[matrices.length];
         products = new Product[matrices.length];
+        tags = new String[matrices.length];
     }
 
     @Override
@@ -81,6 +86,10 @@ final class ProjectAction implements Action, WorkerPool.Loop {
             tasks += products[i].tasks(rows);
             taskEnds[i] = tasks;
         }
+        ThreadLog log = Recorder.GLOBAL.log();
+        if (log != null) {
+            log.describePlan(joinedTags());
+        }
         context.parallelFor(tasks, this);
     }
 
@@ -102,6 +111,13 @@ final class ProjectAction implements Action, WorkerPool.Loop {
                 at.workspace() + lane * scratchBytes);
     }
 
+    private String joinedTags() {
+        if (joinedTags == null) {
+            joinedTags = String.join(" ", tags);
+        }
+        return joinedTags;
+    }
+
     /** A plan can fail only here, before it has written anything, so the next one may take its place. */
     @SuppressWarnings("ReferenceEquality") // The cache gives the same object until its choice changes.
     private Product product(int matrix, int tokens) {
@@ -114,6 +130,10 @@ final class ProjectAction implements Action, WorkerPool.Loop {
                     bound[matrix][bucket] = last;
                 }
                 last.product.prepare(tokens);
+                if (!held.tag().equals(tags[matrix])) {
+                    tags[matrix] = held.tag();
+                    joinedTags = null;
+                }
                 return last.product;
             } catch (RuntimeException e) {
                 held = plans.get(matrix).fallBack(bucket, held, e);

@@ -32,11 +32,7 @@ abstract class RowLoop implements Action, WorkerPool.Loop {
     public final void run(RunContext context, Operands operands, int rows) {
         this.operands = operands;
         this.rows = rows;
-        if (rows <= taskRows) {
-            run(0, 0);
-        } else {
-            context.parallelFor(Math.ceilDiv(rows, taskRows), this);
-        }
+        context.parallelFor(Math.ceilDiv(rows, taskRows), this);
     }
 
     @Override

@@ -82,6 +82,7 @@ public final class Engine implements AutoCloseable {
         }
         synchronized (inbox) {
             requireOpen();
+            request.trace.begin(request);
             inbox.add(request);
             interruptIdleErrand();
         }

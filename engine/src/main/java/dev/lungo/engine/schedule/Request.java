@@ -30,6 +30,7 @@ public final class Request {
     }
 
     final Client client;
+    final RequestTrace trace = new RequestTrace();
     int[] tokens;
     int length;
     /** How many tokens have their state in pages. While logits are delivered, that includes a draft. */

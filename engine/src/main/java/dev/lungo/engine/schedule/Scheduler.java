@@ -1,8 +1,11 @@
 package dev.lungo.engine.schedule;
 
 import dev.lungo.engine.draft.StepCosts;
+import dev.lungo.engine.observe.FlightEvents;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,6 +24,7 @@ import java.util.function.Predicate;
  */
 public final class Scheduler {
     private static final long FAILED = -1;
+    private static final Profiler PROFILER = Profiler.global();
 
     private final Program program;
     private final PagePool pages;
@@ -29,6 +33,7 @@ public final class Scheduler {
     private final LongSupplier nanoClock;
     private final StepCosts costs;
     private final DraftPlanner planner;
+    private final StepTrace trace = new StepTrace();
     private final Deque<Request> waiting = new ArrayDeque<>();
     /** Oldest first. Loops use indices, so that a step allocates nothing. */
     private final List<Request> running = new ArrayList<>();
@@ -56,29 +61,48 @@ public final class Scheduler {
 
     /** Runs one step, and says whether there was anything to compute. */
     public boolean step() {
-        retire();
-        while (!waiting.isEmpty() && running.size() < limits.sequences() && pages.cover(waiting.element())) {
-            running.add(waiting.remove());
-        }
-        shareTokens();
-        packed.clear();
-        pack(true);
-        boolean hasPrompts = !packed.isEmpty();
-        pack(false);
-        if (packed.isEmpty()) {
-            return false;
-        }
-        if (hasPrompts) {
-            costs.forgetPlainStep();
-            run();
-        } else {
-            int draftedRows = draft();
-            long nanos = run();
-            if (nanos != FAILED) {
-                costs.record(packed.size(), draftedRows, nanos);
+        boolean hasPrompts;
+        int draftedRows = 0;
+        try (Span _ = PROFILER.operation("schedule")) {
+            retire();
+            while (!waiting.isEmpty() && running.size() < limits.sequences() && pages.cover(waiting.element())) {
+                running.add(waiting.remove());
+            }
+            shareTokens();
+            packed.clear();
+            pack(true);
+            hasPrompts = !packed.isEmpty();
+            pack(false);
+            if (packed.isEmpty()) {
+                return false;
+            }
+            if (hasPrompts) {
+                costs.forgetPlainStep();
+            } else {
+                draftedRows = draft();
             }
         }
-        retire();
+        FlightEvents.Timing event = FlightEvents.beginStep();
+        try (Span step = PROFILER.step()) {
+            try (Span _ = PROFILER.operation("prepare")) {
+                trace.describe(step, packed);
+                prepare();
+            }
+            long nanos;
+            try (Span _ = PROFILER.operation("run")) {
+                nanos = run();
+            }
+            try (Span _ = PROFILER.operation("deliver")) {
+                if (nanos != FAILED) {
+                    deliver();
+                    if (!hasPrompts) {
+                        costs.record(packed.size(), draftedRows, nanos);
+                    }
+                }
+                trace.end(event);
+                retire();
+            }
+        }
         return true;
     }
 
@@ -145,17 +169,20 @@ public final class Scheduler {
         return rows;
     }
 
+    private void prepare() {
+        program.step().clear();
+        for (int i = 0; i < packed.size(); i++) {
+            Request request = packed.get(i);
+            program.step().add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
+        }
+    }
+
     /**
      * The host may run short of heap for a moment. That fails the requests that it hits, and not the model.
      *
      * @return the nanoseconds that the program took, or {@link #FAILED}
      */
     private long run() {
-        program.step().clear();
-        for (int i = 0; i < packed.size(); i++) {
-            Request request = packed.get(i);
-            program.step().add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
-        }
         long start = nanoClock.getAsLong();
         try {
             program.run();
@@ -163,7 +190,10 @@ public final class Scheduler {
             packed.forEach(request -> request.failure = e);
             return FAILED;
         }
-        long nanos = nanoClock.getAsLong() - start;
+        return nanoClock.getAsLong() - start;
+    }
+
+    private void deliver() {
         int row = 0;
         for (int i = 0; i < packed.size(); i++) {
             Request request = packed.get(i);
@@ -177,7 +207,6 @@ public final class Scheduler {
             }
             row += wanted;
         }
-        return nanos;
     }
 
     private void deliver(Request request, int firstRow, int rows) {
@@ -202,6 +231,7 @@ public final class Scheduler {
             return false;
         }
         pages.release(request);
+        request.trace.end(request);
         request.client.ended(request.failure);
         return true;
     }

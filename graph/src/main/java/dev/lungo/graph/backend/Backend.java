@@ -3,6 +3,7 @@ package dev.lungo.graph.backend;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.plans.Machine;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A kind of device. The engine finds back ends through {@link java.util.ServiceLoader}. */
@@ -33,6 +34,16 @@ public interface Backend {
 
     /** What timings in the plan store must have been taken on, to hold here with this many threads (0 for the default). */
     Machine machine(int threads);
+
+    /**
+     * Takes a second or two.
+     *
+     * @param traced a device's properties, as a trace gives them
+     * @return nothing unless this machine has such a device
+     */
+    default Optional<Limits> measureLimits(Map<String, ?> traced) {
+        return Optional.empty();
+    }
 
     /** What the weights take in this device's layouts, which for a few types is more than in their file. */
     long weightBytes(Network network);

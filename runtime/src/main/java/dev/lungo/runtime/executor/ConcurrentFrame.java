@@ -1,6 +1,8 @@
 package dev.lungo.runtime.executor;
 
 import dev.lungo.runtime.executor.internal.ReadyQueue;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -67,6 +69,7 @@ final class ConcurrentFrame extends Frame {
         RunListener listener = run.options().listener();
         boolean hasRunner = run.runner() != null;
         long span = listener == null ? 0 : listener.workerStarted(run.id(), run.device());
+        Span recorded = Profiler.global().operation(WORKER_SPAN);
         while (!queue.isEmpty()) {
             int node = queue.pop();
             if (hasRunner && !queue.isEmpty() && run.failure() == null) {
@@ -85,6 +88,7 @@ final class ConcurrentFrame extends Frame {
             }
             runChain(node, queue, context, run, listener);
         }
+        recorded.close();
         if (listener != null) {
             listener.workerEnded(span);
         }

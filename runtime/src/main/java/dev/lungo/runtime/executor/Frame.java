@@ -1,6 +1,10 @@
 package dev.lungo.runtime.executor;
 
 import dev.lungo.runtime.executor.StallReport.State;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * thing that any thread does with a frame, because the next pass may begin inside the signal.
  */
 abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
+    /** What traces call a thread's stretch of thunks. */
+    static final String WORKER_SPAN = "execute";
+
     static final String RETURNED_NULL = "It returned null. Return Completion.done() for success.";
 
     private static final State[] STATES = State.values();
@@ -29,6 +36,7 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
     private final Thunk[] actions;
     private final @Nullable Activation[] activations;
     private final @Nullable NodeSubscriber[] subscribers;
+    private final @Nullable Span[] pendingSpans;
     /** For stall reports alone, so written without ordering. */
     private final byte[] states;
 
@@ -40,6 +48,7 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
         actions = program.actions;
         activations = new Activation[program.size()];
         subscribers = new NodeSubscriber[program.size()];
+        pendingSpans = new Span[program.size()];
         states = new byte[program.size()];
         for (int node = 0; node < actions.length; node++) {
             if (actions[node] instanceof ControlThunk control) {
@@ -133,6 +142,24 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
     }
 
     private @Nullable Completion execute(int node, RunContext runContext) {
+        ThreadLog log = Recorder.GLOBAL.log();
+        return log == null ? attempt(node, runContext) : record(node, runContext, log);
+    }
+
+    private @Nullable Completion record(int node, RunContext runContext, ThreadLog log) {
+        String name = program.names[node];
+        Run run = runContext.run();
+        int span = log.beginThunk(name, program.kinds[node], run.id(), run.device());
+        Completion completion = attempt(node, runContext);
+        log.end(span);
+        if (completion != null && !completion.isDone()) {
+            pendingSpans[node] =
+                    Profiler.global().activity("Pending thunks", name).put("run", run.id());
+        }
+        return completion;
+    }
+
+    private @Nullable Completion attempt(int node, RunContext runContext) {
         try {
             Activation activation = activations[node];
             return activation == null ? actions[node].execute(runContext) : activation.start(runContext);
@@ -158,6 +185,11 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
         // A control thunk has no failure of its own: it was cut short if the run was.
         Throwable outcome = failure == null && activations[node] != null ? run.failure() : failure;
         states[node] = outcome == null ? FINISHED : FAILED;
+        Span pending = pendingSpans[node];
+        if (pending != null) {
+            pendingSpans[node] = null;
+            pending.close();
+        }
         RunListener listener = run.options().listener();
         if (listener != null) {
             listener.thunkEnded(Objects.requireNonNull(traceLinks)[node], outcome);

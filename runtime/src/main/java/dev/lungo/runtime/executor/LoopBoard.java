@@ -1,5 +1,8 @@
 package dev.lungo.runtime.executor;
 
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.Recording;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -64,13 +67,22 @@ final class LoopBoard {
         if (lane != 0) {
             inside[lane][index] = true;
         }
+        ThreadLog log = Recorder.GLOBAL.poolLog();
+        int launch = log == null ? Recording.NONE : slot.recordLaunch(log);
         slot.publish(chunks, body);
         if (sleepers.count() > 0) {
             wakeHelpers(index, chunks);
         }
-        slot.runAsOwner(chunks, body, lane);
-        if (!slot.isOver()) {
+        if (log == null) {
+            slot.runAsOwner(chunks, body, lane);
             await(slot, lane);
+        } else {
+            int kernel = log.beginOwnKernel(launch);
+            slot.runAsOwner(chunks, body, lane);
+            log.endKernel(kernel);
+            int wait = log.beginWaitForHelpers();
+            await(slot, lane);
+            log.end(wait);
         }
         if (lane != 0) {
             inside[lane][index] = false;

@@ -1,5 +1,7 @@
 package dev.lungo.runtime.executor;
 
+import dev.lungo.runtime.recording.Recording;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -42,6 +44,10 @@ class LoopSlot extends Wait {
     private volatile @Nullable Throwable failure;
     private WorkerPool.@Nullable Loop body;
     private int awaited;
+    /** Set, like the body, before a loop is published, if that loop is being recorded. */
+    private @Nullable Recording recording;
+
+    private int launch;
 
     /** Keeps neighbouring slots off each other's cache lines. */
     @SuppressWarnings("unused")
@@ -52,6 +58,12 @@ class LoopSlot extends Wait {
     /** Lane 0 is for a thread from outside the pool; such an owner keeps it for the whole loop. */
     boolean tryOwn(int lane) {
         return flags.get(MIDDLE) == 0 && flags.compareAndSet(MIDDLE, 0, lane == 0 ? OWNED | GUEST_LANE_TAKEN : OWNED);
+    }
+
+    int recordLaunch(ThreadLog log) {
+        recording = log.recording();
+        launch = log.launch();
+        return launch;
     }
 
     /** Opens the loop to helpers, with chunk 0 already claimed for the owner. */
@@ -84,6 +96,7 @@ class LoopSlot extends Wait {
             failure = null;
         }
         body = null;
+        recording = null;
         if (lane == 0) {
             flags.setRelease(MIDDLE, 0);
         } else {
@@ -122,11 +135,16 @@ class LoopSlot extends Wait {
             return false;
         }
         WorkerPool.Loop loop = Objects.requireNonNull(body);
+        ThreadLog log = recording == null ? null : recording.log();
+        int kernel = log == null ? Recording.NONE : log.beginKernel(launch);
         int finished = 0;
         do {
             runChunk(loop, chunk, lane);
             finished++;
         } while (!until.isOver() && (chunk = claim()) >= 0);
+        if (log != null) {
+            log.endKernel(kernel);
+        }
         int _ = (int) HELPED.getAndAdd(this, finished);
         wake();
         return true;

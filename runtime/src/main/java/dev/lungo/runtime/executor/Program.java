@@ -23,6 +23,10 @@ final class Program {
     /** The lists inside each control thunk; empty for other thunks. */
     final Program[][] nested;
 
+    // Asked for once, so that recording a thunk calls none of its code.
+    final String[] names;
+    final String[] kinds;
+
     final boolean[] mayBlock;
     final boolean[] foreign;
     final int[] sources;
@@ -44,6 +48,8 @@ final class Program {
         int size = thunks.size();
         actions = new Thunk[size];
         nested = new Program[size][];
+        names = thunks.stream().map(Thunk::name).toArray(String[]::new);
+        kinds = thunks.stream().map(Thunk::kind).toArray(String[]::new);
         mayBlock = new boolean[size];
         foreign = new boolean[size];
         long[] cost = new long[size];

@@ -1,5 +1,9 @@
 package dev.lungo.runtime.executor;
 
+import dev.lungo.runtime.recording.Kind;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.Recording;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -49,11 +53,16 @@ final class RunWait extends Wait {
         WorkerPool pool = options.pool();
         runId = awaitedRunId;
         tasks = pool != null && options.runner() == pool ? pool.tasks() : null;
+        ThreadLog log = Recorder.GLOBAL.log();
+        int wait = log == null ? Recording.NONE : log.begin(Kind.WAIT, "wait for run");
         if (pool == null) {
             sleepUntilOver();
         } else {
             run.wakeForTasks(runId, this);
             pool.await(this);
+        }
+        if (log != null) {
+            log.end(wait);
         }
     }
 

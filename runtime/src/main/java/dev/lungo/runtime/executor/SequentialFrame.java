@@ -1,5 +1,7 @@
 package dev.lungo.runtime.executor;
 
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import java.util.Arrays;
 
 /**
@@ -72,6 +74,7 @@ final class SequentialFrame extends Frame {
         int position = from;
         while (true) {
             long span = listener == null ? 0 : listener.workerStarted(run.id(), run.device());
+            Span recorded = Profiler.global().operation(WORKER_SPAN);
             for (; position < order.length && (!anyPending || canGoOnAt(position)); position++) {
                 int node = order[position];
                 Completion pending = call(node, context, run, listener);
@@ -83,6 +86,7 @@ final class SequentialFrame extends Frame {
                     }
                 }
             }
+            recorded.close();
             if (listener != null) {
                 listener.workerEnded(span);
             }

@@ -1,5 +1,8 @@
 package dev.lungo.runtime.executor;
 
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.Recording;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -119,8 +122,16 @@ public final class WorkerPool implements Executor, AutoCloseable {
         if (chunks < 0) {
             throw new IllegalArgumentException("A loop cannot have %d chunks. Pass 0 or more.".formatted(chunks));
         }
-        for (int chunk = 0; chunk < chunks; chunk++) {
-            body.run(chunk, 0);
+        ThreadLog log = chunks == 0 ? null : Recorder.GLOBAL.poolLog();
+        int kernel = log == null ? Recording.NONE : log.beginOwnKernel(log.launch());
+        try {
+            for (int chunk = 0; chunk < chunks; chunk++) {
+                body.run(chunk, 0);
+            }
+        } finally {
+            if (log != null) {
+                log.endKernel(kernel);
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.lungo.runtime.plans;
 
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -67,7 +69,11 @@ final class Tuner {
         SearchClock clock = clock();
         long before = remainingNanos;
         long start = clock.nanos();
-        try (Trial<P> trial = problem.openTrial()) {
+        try (Span span = Profiler.global().activity("Plan searches", "plan search");
+                // Otherwise the trials' kernels would count as those of the thunk that is waiting for this plan.
+                Span _ = Profiler.global().operation("plan search");
+                Trial<P> trial = problem.openTrial()) {
+            span.put("key", slot.key).put("candidates", candidates.size());
             return new Search<>(slot, trial, clock, start, budgetNanos).measure(candidates);
         } finally {
             remainingNanos = before - (clock.nanos() - start);

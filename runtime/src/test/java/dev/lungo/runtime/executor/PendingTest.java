@@ -3,9 +3,14 @@ package dev.lungo.runtime.executor;
 import static dev.lungo.runtime.executor.TestThunk.CONCURRENT;
 import static dev.lungo.runtime.executor.TestThunk.page;
 import static dev.lungo.runtime.executor.TestThunk.thunk;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lungo.runtime.profiler.CaptureRequest;
+import dev.lungo.runtime.profiler.DirectCapture;
+import dev.lungo.runtime.profiler.Profiler;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -52,6 +57,29 @@ class PendingTest {
         first.complete();
         assertThat(log).containsExactly("send", "receive", "use");
         assertThat(handle.await(Duration.ZERO)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTraceShowsAThunkForAsLongAsItIsPending(boolean sequential) {
+        ByteArrayOutputStream trace = new ByteArrayOutputStream();
+        try (DirectCapture capture = Profiler.global().configure(CaptureRequest.parse("ACTIVITY_TYPES=activity"))) {
+            capture.start();
+            executor(
+                            sequential,
+                            thunk("ends").writes(0).returns(first),
+                            thunk("outlasts").reads(0).returns(second))
+                    .start(page(), RunOptions.defaults());
+            first.complete();
+            capture.write(trace);
+            second.complete();
+        }
+        assertThat(trace.toString(UTF_8)
+                        .lines()
+                        .filter(line -> line.contains("\"activity\"") && line.contains("\"run\"")))
+                .satisfiesExactly(
+                        slice -> assertThat(slice).contains("ends").doesNotContain("finished"),
+                        slice -> assertThat(slice).contains("outlasts", "\"finished\":false"));
     }
 
     @ParameterizedTest

@@ -1,0 +1,140 @@
+package dev.lungo.cpu.program;
+
+import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.StepView;
+import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.ir.Mask;
+import dev.lungo.graph.ir.Node;
+import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.RowFormat;
+import dev.lungo.graph.ir.Tensor;
+import dev.lungo.graph.weights.Weight;
+import dev.lungo.runtime.recording.ThreadLog;
+import dev.lungo.runtime.recording.Workload;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node moves and computes, for the profiler. Bytes are the least that it must touch: each weight, row and cached
+ * position once. Operations count the arithmetic of products and attention, and one for each element of other outputs.
+ */
+final class NodeWork {
+    private static final Pattern LAYER = Pattern.compile("blk\\.(\\d{1,9})\\b");
+
+    private final Workload workload;
+    private long fixedBytes;
+    private long rowBytes;
+    private long rowOperations;
+    /** Only for attention, whose work follows the positions that its rows see. */
+    private @Nullable Mask mask;
+
+    private long positionBytes;
+    private long positionOperations;
+
+    NodeWork(Node node, List<KvLayout> caches) {
+        List<Workload.Operand> inputs = new ArrayList<>();
+        for (Tensor input : node.inputs()) {
+            inputs.add(new Workload.Operand(0, input.width(), input.format().name()));
+            rowBytes += bytes(input);
+        }
+        for (Tensor output : node.outputs()) {
+            rowBytes += bytes(output);
+        }
+        for (Weight weight : node.op().weights()) {
+            inputs.add(new Workload.Operand(
+                    weight.rows(), weight.columns(), weight.type().name()));
+            fixedBytes += weight.bytes();
+        }
+        String kind = node.op().getClass().getSimpleName();
+        String kernel = kind + " " + count(node, caches);
+        Matcher layer = LAYER.matcher(node.name());
+        workload = new Workload(
+                node.name(),
+                kind,
+                kernel,
+                layer.lookingAt() ? Integer.parseInt(layer.group(1)) : -1,
+                arithmetic(node),
+                inputs);
+    }
+
+    Workload workload() {
+        return workload;
+    }
+
+    void describe(ThreadLog log, StepView step, int rows) {
+        long bytes = fixedBytes + rows * rowBytes;
+        long operations = rows * rowOperations;
+        for (int sequence = 0; mask != null && sequence < step.sequences(); sequence++) {
+            int first = step.firstPosition(sequence);
+            int end = first + step.rowCount(sequence);
+            bytes += (end - mask.firstVisible(first)) * positionBytes;
+            operations += (pairs(end, mask.window()) - pairs(first, mask.window())) * positionOperations;
+        }
+        log.describeThunk(workload, rows, bytes, operations);
+    }
+
+    /** Adds what depends on the op, and gives the type and shape by which its kernel is known. */
+    private String count(Node node, List<KvLayout> caches) {
+        return switch (node.op()) {
+            case Op.Project project -> {
+                Set<String> types = new LinkedHashSet<>();
+                long outputs = 0;
+                for (Op.Projection projection : project.projections()) {
+                    types.add(projection.weight().type().name());
+                    outputs += projection.weight().rows();
+                }
+                rowOperations = 2 * outputs * node.input().width();
+                yield String.join("+", types) + " " + outputs + "x"
+                        + node.input().width();
+            }
+            case Op.Lookup lookup -> {
+                rowBytes += fixedBytes / lookup.table().rows();
+                fixedBytes = 0;
+                yield lookup.table().type() + " " + node.output().width();
+            }
+            case Op.StoreKv store -> {
+                KvLayout cache = caches.get(store.state().index());
+                rowBytes += positionBytes(cache);
+                yield cache.type() + " " + cache.heads() + "x" + cache.headSize();
+            }
+            case Op.Attend attend -> {
+                KvLayout cache = caches.get(attend.state().index());
+                mask = attend.state().mask();
+                positionBytes = positionBytes(cache);
+                positionOperations = 4L * attend.queryHeads() * cache.headSize();
+                yield cache.type() + " " + attend.queryHeads() + "x" + cache.headSize();
+            }
+            default -> {
+                rowOperations = node.output().width();
+                yield Integer.toString(node.output().width());
+            }
+        };
+    }
+
+    private static String arithmetic(Node node) {
+        return switch (node.op() instanceof Op.Project ? node.input().format() : RowFormat.F32) {
+            case Q8 -> "int8";
+            case BF16 -> "bf16";
+            case F32, PADDED_F32 -> "f32";
+        };
+    }
+
+    /** How many positions the first {@code tokens} tokens of a sequence see in all. */
+    private static long pairs(long tokens, long window) {
+        long growing = Math.min(tokens, window);
+        return growing * (growing + 1) / 2 + (tokens - growing) * window;
+    }
+
+    private static long positionBytes(KvLayout cache) {
+        return (long) cache.heads() * (cache.keyPageBytes() / StepLimits.PAGE + cache.valueBytes());
+    }
+
+    private static long bytes(Tensor tensor) {
+        return (long) tensor.width() * tensor.format().blockBytes() / RowFormat.BLOCK;
+    }
+}
