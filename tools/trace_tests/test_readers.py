@@ -56,10 +56,9 @@ def test_slices_of_a_lane_nest_or_are_disjoint(generation):
     assert len(open_ends) > 3
 
 
-@pytest.mark.long
-def test_kernel_idle_and_host_time_add_up_to_each_step(record):
+def gaps_of_steps(trace):
     """Host time is the launches, and the step's three operations less their thunks. No thunk's length adds to it."""
-    events = slices(record(200))
+    events = slices(trace)
     steps = [event for event in events if event["cat"] == "user_annotation"]
     thread = steps[0]["tid"]
     own = [event for event in events if event["tid"] == thread or event["args"].get("thread") == thread]
@@ -76,7 +75,14 @@ def test_kernel_idle_and_host_time_add_up_to_each_step(record):
         host -= total(lambda event: event["cat"] == "cpu_op" and "kernel" in event["args"])
         gaps.append(float(abs(1 - (kernel + idle + host) / step["dur"])))
     print(f"median gap {sorted(gaps)[len(gaps) // 2]:.2%}, largest {max(gaps):.2%}")
-    assert [(number, gap) for number, gap in enumerate(gaps) if gap > 0.02] == []
+    return gaps
+
+
+@pytest.mark.long
+def test_kernel_idle_and_host_time_add_up_to_each_step(record):
+    """Unrecorded work shows in the same step of both runs. A thread that lost its CPU between two slices does not."""
+    both = zip(gaps_of_steps(record(200)), gaps_of_steps(record(200)), strict=True)
+    assert [(number, gaps) for number, gaps in enumerate(both) if min(gaps) > 0.02] == []
 
 
 @pytest.mark.long

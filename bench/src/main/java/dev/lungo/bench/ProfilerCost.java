@@ -23,7 +23,7 @@ public final class ProfilerCost {
     private static final double RECORDING_LIMIT = 0.03;
     private static final double IDLE_LIMIT = 0.005;
     private static final int WARM_UP_PAIRS = 20;
-    private static final int PAIRS = 101;
+    private static final int PAIRS = 201;
     private static final int STEPS = 24;
     private static final int PROBES = 100_000_000;
     private static final GenerationOptions REPLY = GenerationOptions.builder()

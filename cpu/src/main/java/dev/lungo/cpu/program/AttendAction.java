@@ -10,6 +10,7 @@ import dev.lungo.cpu.kernel.Parallel;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.tuning.Planner;
 import dev.lungo.cpu.tuning.Shape;
+import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
@@ -22,10 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class AttendAction implements Action, Parallel {
     private final Attention attention;
     private final Shape<AttentionPlan> plans;
+    private final Mask mask;
     private @Nullable RunContext context;
 
     AttendAction(KvLayout layout, Op.Attend op, Kernels kernels, Planner planner, int lanes) {
         attention = kernels.attention(layout, op, lanes);
+        mask = op.state().mask();
         plans = planner.attention(layout, op, attention);
     }
 
@@ -53,6 +56,7 @@ final class AttendAction implements Action, Parallel {
         ThreadLog log = Recorder.GLOBAL.log();
         if (log != null) {
             log.describePlan(held.tag());
+            describe(log, step);
         }
         attention.run(this, step, operands.input(0), operands.cache(), operands.output(0), operands.workspace());
     }
@@ -60,5 +64,23 @@ final class AttendAction implements Action, Parallel {
     @Override
     public void forEach(int chunks, WorkerPool.Loop body) {
         requireNonNull(context).parallelFor(chunks, body);
+    }
+
+    private void describe(ThreadLog log, StepView step) {
+        long positions = 0;
+        long pairs = 0;
+        for (int sequence = 0; sequence < step.sequences(); sequence++) {
+            int first = step.firstPosition(sequence);
+            int end = first + step.rowCount(sequence);
+            positions += end - mask.firstVisible(first);
+            pairs += pairs(end) - pairs(first);
+        }
+        log.describeAttention(positions, pairs);
+    }
+
+    /** How many positions the first {@code tokens} tokens of a sequence see in all. */
+    private long pairs(long tokens) {
+        long growing = Math.min(tokens, mask.window());
+        return growing * (growing + 1) / 2 + (tokens - growing) * mask.window();
     }
 }

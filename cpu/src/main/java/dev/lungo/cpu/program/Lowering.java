@@ -64,7 +64,7 @@ final class Lowering {
                     node.outputs().stream().map(plan::of).map(Lowering::write).toList(),
                     workspace.length() == 0 ? null : write(workspace),
                     cache(node.op()));
-            thunks.add(new NodeThunk(node, new NodeWork(node, caches), actions.get(i), operands));
+            thunks.add(new NodeThunk(node, new NodeWork(node, caches).workload(), actions.get(i), operands));
         }
     }
 

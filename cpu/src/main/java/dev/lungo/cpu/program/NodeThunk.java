@@ -8,17 +8,18 @@ import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.Thunk;
 import dev.lungo.runtime.recording.Recorder;
 import dev.lungo.runtime.recording.ThreadLog;
+import dev.lungo.runtime.recording.Workload;
 import java.util.List;
 
 /** A node as the executor sees it. */
 final class NodeThunk implements Thunk {
-    private final NodeWork work;
+    private final Workload workload;
     private final Rows rows;
     private final Action action;
     private final Operands operands;
 
-    NodeThunk(Node node, NodeWork work, Action action, Operands operands) {
-        this.work = work;
+    NodeThunk(Node node, Workload workload, Action action, Operands operands) {
+        this.workload = workload;
         rows = (node.outputs().isEmpty() ? node.input() : node.output()).rows();
         this.action = action;
         this.operands = operands;
@@ -26,12 +27,12 @@ final class NodeThunk implements Thunk {
 
     @Override
     public String name() {
-        return work.workload().name();
+        return workload.name();
     }
 
     @Override
     public String kind() {
-        return work.workload().kind();
+        return workload.kind();
     }
 
     @Override
@@ -51,7 +52,7 @@ final class NodeThunk implements Thunk {
         if (count > 0) {
             ThreadLog log = Recorder.GLOBAL.log();
             if (log != null) {
-                work.describe(log, operands.step(), count);
+                log.describeThunk(workload, count);
             }
             action.run(context, operands, count);
         }

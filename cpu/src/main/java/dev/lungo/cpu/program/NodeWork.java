@@ -1,15 +1,12 @@
 package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.KvLayout;
-import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.graph.backend.StepLimits;
-import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.ir.Tensor;
 import dev.lungo.graph.weights.Weight;
-import dev.lungo.runtime.recording.ThreadLog;
 import dev.lungo.runtime.recording.Workload;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -17,7 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a node moves and computes, for the profiler. Bytes are the least that it must touch: each weight, row and cached
@@ -30,11 +26,8 @@ final class NodeWork {
     private long fixedBytes;
     private long rowBytes;
     private long rowOperations;
-    /** Only for attention, whose work follows the positions that its rows see. */
-    private @Nullable Mask mask;
-
     private long positionBytes;
-    private long positionOperations;
+    private long pairOperations;
 
     NodeWork(Node node, List<KvLayout> caches) {
         List<Workload.Operand> inputs = new ArrayList<>();
@@ -59,23 +52,12 @@ final class NodeWork {
                 kernel,
                 layer.lookingAt() ? Integer.parseInt(layer.group(1)) : -1,
                 arithmetic(node),
-                inputs);
+                inputs,
+                new Workload.Cost(fixedBytes, rowBytes, rowOperations, positionBytes, pairOperations));
     }
 
     Workload workload() {
         return workload;
-    }
-
-    void describe(ThreadLog log, StepView step, int rows) {
-        long bytes = fixedBytes + rows * rowBytes;
-        long operations = rows * rowOperations;
-        for (int sequence = 0; mask != null && sequence < step.sequences(); sequence++) {
-            int first = step.firstPosition(sequence);
-            int end = first + step.rowCount(sequence);
-            bytes += (end - mask.firstVisible(first)) * positionBytes;
-            operations += (pairs(end, mask.window()) - pairs(first, mask.window())) * positionOperations;
-        }
-        log.describeThunk(workload, rows, bytes, operations);
     }
 
     /** Adds what depends on the op, and gives the type and shape by which its kernel is known. */
@@ -104,9 +86,8 @@ final class NodeWork {
             }
             case Op.Attend attend -> {
                 KvLayout cache = caches.get(attend.state().index());
-                mask = attend.state().mask();
                 positionBytes = positionBytes(cache);
-                positionOperations = 4L * attend.queryHeads() * cache.headSize();
+                pairOperations = 4L * attend.queryHeads() * cache.headSize();
                 yield cache.type() + " " + attend.queryHeads() + "x" + cache.headSize();
             }
             default -> {
@@ -122,12 +103,6 @@ final class NodeWork {
             case BF16 -> "bf16";
             case F32, PADDED_F32 -> "f32";
         };
-    }
-
-    /** How many positions the first {@code tokens} tokens of a sequence see in all. */
-    private static long pairs(long tokens, long window) {
-        long growing = Math.min(tokens, window);
-        return growing * (growing + 1) / 2 + (tokens - growing) * window;
     }
 
     private static long positionBytes(KvLayout cache) {

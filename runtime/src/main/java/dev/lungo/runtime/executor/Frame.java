@@ -147,14 +147,14 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
     }
 
     private @Nullable Completion record(int node, RunContext runContext, ThreadLog log) {
-        String name = program.names[node];
         Run run = runContext.run();
-        int span = log.beginThunk(name, program.kinds[node], run.id(), run.device());
+        int span = log.beginThunk(program.labels[node], run.id(), run.device());
         Completion completion = attempt(node, runContext);
         log.end(span);
         if (completion != null && !completion.isDone()) {
-            pendingSpans[node] =
-                    Profiler.global().activity("Pending thunks", name).put("run", run.id());
+            pendingSpans[node] = Profiler.global()
+                    .activity("Pending thunks", program.labels[node].name())
+                    .put("run", run.id());
         }
         return completion;
     }

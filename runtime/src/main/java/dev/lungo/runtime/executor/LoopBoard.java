@@ -73,21 +73,21 @@ final class LoopBoard {
         if (sleepers.count() > 0) {
             wakeHelpers(index, chunks);
         }
-        if (log == null) {
-            slot.runAsOwner(chunks, body, lane);
-            await(slot, lane);
-        } else {
-            int kernel = log.beginOwnKernel(launch);
-            slot.runAsOwner(chunks, body, lane);
-            log.endKernel(kernel);
-            int wait = log.beginWaitForHelpers();
-            await(slot, lane);
-            log.end(wait);
+        if (log != null) {
+            log.beginOwnKernel(launch);
         }
+        slot.runAsOwner(chunks, body, lane);
+        if (log != null) {
+            log.waitForHelpers(launch);
+        }
+        await(slot, lane);
         if (lane != 0) {
             inside[lane][index] = false;
         }
         Throwable failure = slot.disown(lane);
+        if (log != null) {
+            log.endWait(launch);
+        }
         if (failure != null) {
             throw Completion.unchecked(failure);
         }

@@ -61,9 +61,11 @@ class LoopSlot extends Wait {
     }
 
     int recordLaunch(ThreadLog log) {
+        // Spinning helpers take this cache line away after each write, so the writes stay together.
+        int id = log.launch();
         recording = log.recording();
-        launch = log.launch();
-        return launch;
+        launch = id;
+        return id;
     }
 
     /** Opens the loop to helpers, with chunk 0 already claimed for the owner. */
@@ -136,14 +138,14 @@ class LoopSlot extends Wait {
         }
         WorkerPool.Loop loop = Objects.requireNonNull(body);
         ThreadLog log = recording == null ? null : recording.log();
-        int kernel = log == null ? Recording.NONE : log.beginKernel(launch);
+        int kernel = log == null ? Recording.NONE : log.beginHelping(launch);
         int finished = 0;
         do {
             runChunk(loop, chunk, lane);
             finished++;
         } while (!until.isOver() && (chunk = claim()) >= 0);
         if (log != null) {
-            log.endKernel(kernel);
+            log.endHelping(kernel);
         }
         int _ = (int) HELPED.getAndAdd(this, finished);
         wake();

@@ -1,6 +1,7 @@
 package dev.lungo.runtime.executor;
 
 import dev.lungo.runtime.executor.internal.ReadyQueue;
+import dev.lungo.runtime.recording.ThunkLabel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,9 +24,8 @@ final class Program {
     /** The lists inside each control thunk; empty for other thunks. */
     final Program[][] nested;
 
-    // Asked for once, so that recording a thunk calls none of its code.
-    final String[] names;
-    final String[] kinds;
+    /** Asked for once, so that recording a thunk calls none of its code. */
+    final ThunkLabel[] labels;
 
     final boolean[] mayBlock;
     final boolean[] foreign;
@@ -48,8 +48,9 @@ final class Program {
         int size = thunks.size();
         actions = new Thunk[size];
         nested = new Program[size][];
-        names = thunks.stream().map(Thunk::name).toArray(String[]::new);
-        kinds = thunks.stream().map(Thunk::kind).toArray(String[]::new);
+        labels = thunks.stream()
+                .map(thunk -> new ThunkLabel(thunk.name(), thunk.kind()))
+                .toArray(ThunkLabel[]::new);
         mayBlock = new boolean[size];
         foreign = new boolean[size];
         long[] cost = new long[size];

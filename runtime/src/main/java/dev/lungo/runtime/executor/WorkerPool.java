@@ -123,14 +123,17 @@ public final class WorkerPool implements Executor, AutoCloseable {
             throw new IllegalArgumentException("A loop cannot have %d chunks. Pass 0 or more.".formatted(chunks));
         }
         ThreadLog log = chunks == 0 ? null : Recorder.GLOBAL.poolLog();
-        int kernel = log == null ? Recording.NONE : log.beginOwnKernel(log.launch());
+        int launch = log == null ? Recording.NONE : log.launch();
+        if (log != null) {
+            log.beginOwnKernel(launch);
+        }
         try {
             for (int chunk = 0; chunk < chunks; chunk++) {
                 body.run(chunk, 0);
             }
         } finally {
             if (log != null) {
-                log.endKernel(kernel);
+                log.endOwnKernel(launch);
             }
         }
     }

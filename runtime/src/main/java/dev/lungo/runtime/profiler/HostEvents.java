@@ -4,6 +4,7 @@ import dev.lungo.runtime.recording.Field;
 import dev.lungo.runtime.recording.Kind;
 import dev.lungo.runtime.recording.Recording;
 import dev.lungo.runtime.recording.ThreadLog;
+import dev.lungo.runtime.recording.ThunkLabel;
 import dev.lungo.runtime.recording.Workload;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,9 +36,12 @@ final class HostEvents {
     }
 
     static String name(Recording recording, int id) {
-        return recording.subject(id) instanceof Workload workload
-                ? workload.name()
-                : String.valueOf(recording.subject(id));
+        return switch (recording.subject(id)) {
+            case Workload workload -> workload.name();
+            case ThunkLabel label -> label.name();
+            case null -> "";
+            case Object name -> name.toString();
+        };
     }
 
     /** The name of the annotation with this id, if a device has given one that is. */
@@ -95,12 +99,15 @@ final class HostEvents {
             operations.put(thread, extent);
             json.nameLane(pid, thread.threadId(), "thread " + thread.threadId() + " (" + thread.threadName() + ")");
         }
+        if (kind == Kind.LOOP) {
+            writeWait(id, thread);
+        }
         Category category = switch (kind) {
             case OPERATION, THUNK -> Category.CPU_OP;
             case ANNOTATION -> Category.USER_ANNOTATION;
             case INSTANT -> Category.CPU_INSTANT_EVENT;
             case WAIT -> Category.CUDA_RUNTIME;
-            case LAUNCH, KERNEL -> null;
+            case LOOP, KERNEL -> null;
         };
         long start = recording.get(id, Field.START);
         long end = recording.get(id, Field.END);
@@ -124,16 +131,30 @@ final class HostEvents {
         json.endEvent();
     }
 
+    private void writeWait(int loop, ThreadLog thread) {
+        long start = recording.get(loop, Field.KERNEL_END);
+        long end = recording.get(loop, Field.WAIT_END);
+        if (end != 0 && categories.contains(Category.CUDA_RUNTIME) && session.window.touches(start, end)) {
+            json.beginSlice(Category.CUDA_RUNTIME, "wait for helpers", pid, thread.threadId(), start, end);
+            json.endEvent();
+        }
+    }
+
     private void writeThunk(int id) {
         json.argument("run", recording.get(id, Field.RUN));
         json.argument("device", recording.get(id, Field.DEVICE));
         if (session.request().isOn(RequestKey.PROFILE_WITH_MODULES)) {
             json.argument("Module Hierarchy", name(recording, id).replace('.', '/'));
         }
-        if (!(recording.subject(id) instanceof Workload workload)) {
-            json.argument("kind", recording.note(id));
-            return;
+        Object subject = recording.subject(id);
+        if (subject instanceof ThunkLabel label) {
+            json.argument("kind", label.kind());
+        } else if (subject instanceof Workload workload) {
+            writeWorkload(id, workload);
         }
+    }
+
+    private void writeWorkload(int id, Workload workload) {
         long rows = recording.get(id, Field.ROWS);
         json.argument("kind", workload.kind());
         if (workload.layer() >= 0) {
@@ -144,11 +165,12 @@ final class HostEvents {
             json.argument("plan", recording.note(id));
         }
         json.argument("rows", rows);
-        json.argument("bytes", recording.get(id, Field.BYTES));
-        json.argument("operations", recording.get(id, Field.OPERATIONS));
+        long operations = workload.cost().operations(rows, recording.get(id, Field.PAIRS));
+        json.argument("bytes", workload.cost().bytes(rows, recording.get(id, Field.POSITIONS)));
+        json.argument("operations", operations);
         json.argument("arithmetic", workload.arithmetic());
         if (session.request().isOn(RequestKey.PROFILE_WITH_FLOPS)) {
-            json.argument("flops", recording.get(id, Field.OPERATIONS));
+            json.argument("flops", operations);
         }
         if (session.request().isOn(RequestKey.PROFILE_REPORT_INPUT_SHAPES)) {
             json.argument(

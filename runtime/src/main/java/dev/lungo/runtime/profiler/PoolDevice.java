@@ -5,6 +5,7 @@ import dev.lungo.runtime.recording.Kind;
 import dev.lungo.runtime.recording.Recorder;
 import dev.lungo.runtime.recording.Recording;
 import dev.lungo.runtime.recording.ThreadLog;
+import dev.lungo.runtime.recording.ThunkLabel;
 import dev.lungo.runtime.recording.Workload;
 import java.util.HashMap;
 import java.util.List;
@@ -64,12 +65,15 @@ final class PoolDevice implements Device {
             ThreadLog thread = recording.owner(id);
             long from = recording.get(id, Field.START);
             long to = recording.get(id, Field.END);
-            if (kind == Kind.LAUNCH) {
+            if (kind == Kind.LOOP) {
                 into.launch(Category.CUDA_RUNTIME, "dispatch", thread.threadId(), offset + id, from, to);
                 into.link(IdKind.OPERATION, offset + id, recording.get(id, Field.OPERATION));
                 into.link(IdKind.ANNOTATION, offset + id, recording.get(id, Field.ANNOTATION));
-            } else if (kind == Kind.KERNEL) {
-                int launch = (int) recording.get(id, Field.LAUNCH);
+                from = to;
+                to = recording.get(id, Field.KERNEL_END);
+            }
+            if (kind == Kind.KERNEL || (kind == Kind.LOOP && from != Recording.UNFINISHED && to != 0)) {
+                int launch = kind == Kind.LOOP ? id : (int) recording.get(id, Field.LOOP);
                 int operation = (int) recording.get(launch, Field.OPERATION);
                 Map<String, Long> arguments = recording.subject(operation) instanceof Workload
                         ? Map.of("thread", thread.threadId(), "rows", recording.get(operation, Field.ROWS))
@@ -90,6 +94,7 @@ final class PoolDevice implements Device {
     private String kernelName(int operation) {
         return switch (recording.subject(operation)) {
             case Workload workload -> workload.kernel();
+            case ThunkLabel label -> label.name();
             case String name -> name;
             case null, default -> "parallel loop";
         };

@@ -1,7 +1,5 @@
 package dev.lungo.runtime.recording;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -22,26 +20,12 @@ public final class Recording {
     static final int PAGE_RECORDS = 128;
 
     private static final int RECORD_BYTES = 64;
-    private static final int BUFFER_RECORDS = 1 << 16;
     /** Enough for the default window many times over. */
     private static final int PREALLOCATED_BUFFERS = 8;
 
-    private static final Kind[] KINDS = Kind.values();
-    private static final VarHandle KIND = MethodHandles.arrayElementVarHandle(byte[].class);
-
-    /** 4 MiB of records. */
-    private static final class Buffer {
-        final long[] numbers = new long[BUFFER_RECORDS * Field.PLACES];
-        final @Nullable Object[] objects = new Object[BUFFER_RECORDS * 2];
-        /** One more than the ordinal. It is written last, and so publishes a record. */
-        final byte[] kinds = new byte[BUFFER_RECORDS];
-
-        final ThreadLog[] pageOwners = new ThreadLog[BUFFER_RECORDS / PAGE_RECORDS];
-    }
-
     private final LongSupplier clock;
     private final Budget budget;
-    private final Buffer[] buffers;
+    private final RecordBuffer[] buffers;
     /** Not a thread-local, which would keep the buffers alive for as long as any thread that had recorded. */
     private final Map<Thread, ThreadLog> logs = new ConcurrentHashMap<>();
     /** Kernels leave the caches cold, where each of the map's indirections would be a miss. */
@@ -55,9 +39,10 @@ public final class Recording {
     public Recording(LongSupplier clock, Budget budget) {
         this.clock = clock;
         this.budget = budget;
-        buffers = new Buffer[Math.toIntExact(Math.ceilDiv(budget.limitBytes(), (long) BUFFER_RECORDS * RECORD_BYTES))];
+        buffers = new RecordBuffer
+                [Math.toIntExact(Math.ceilDiv(budget.limitBytes(), (long) RecordBuffer.RECORDS * RECORD_BYTES))];
         for (int i = 0; i < Math.min(buffers.length, PREALLOCATED_BUFFERS); i++) {
-            buffers[i] = new Buffer();
+            buffers[i] = new RecordBuffer();
         }
     }
 
@@ -101,42 +86,27 @@ public final class Recording {
 
     /** Null where a page has not been filled. */
     public @Nullable Kind kind(int id) {
-        byte code = (byte) KIND.getAcquire(buffer(id).kinds, slot(id));
-        return code == 0 ? null : KINDS[code - 1];
+        return buffer(id).kind(id);
     }
 
     public ThreadLog owner(int id) {
-        return buffer(id).pageOwners[slot(id) / PAGE_RECORDS];
+        return buffer(id).owner(id);
     }
 
-    public long get(int id, Field field) {
-        return buffer(id).numbers[slot(id) * Field.PLACES + field.place];
+    public long get(int id, int field) {
+        return buffer(id).get(id, field);
     }
 
     public @Nullable Object subject(int id) {
-        return buffer(id).objects[2 * slot(id)];
+        return buffer(id).subject(id);
     }
 
     public @Nullable Object note(int id) {
-        return buffer(id).objects[2 * slot(id) + 1];
+        return buffer(id).note(id);
     }
 
-    public void setNote(int id, @Nullable Object note) {
-        buffer(id).objects[2 * slot(id) + 1] = note;
-    }
-
-    void set(int id, Field field, long value) {
-        buffer(id).numbers[slot(id) * Field.PLACES + field.place] = value;
-    }
-
-    void setSubject(int id, Object subject) {
-        buffer(id).objects[2 * slot(id)] = subject;
-    }
-
-    void publish(int id, Kind kind, long startNanos) {
-        set(id, Field.START, startNanos);
-        set(id, Field.END, UNFINISHED);
-        KIND.setRelease(buffer(id).kinds, slot(id), (byte) (kind.ordinal() + 1));
+    public void setNote(int id, Object note) {
+        buffer(id).setNote(id, note);
     }
 
     long now() {
@@ -166,20 +136,16 @@ public final class Recording {
 
     private synchronized int nextPage(ThreadLog owner) {
         int first = end;
-        if (buffers[first / BUFFER_RECORDS] == null) {
-            buffers[first / BUFFER_RECORDS] = new Buffer();
-            extraBuffers = first / BUFFER_RECORDS + 1 - PREALLOCATED_BUFFERS;
+        if (buffers[first / RecordBuffer.RECORDS] == null) {
+            buffers[first / RecordBuffer.RECORDS] = new RecordBuffer();
+            extraBuffers = first / RecordBuffer.RECORDS + 1 - PREALLOCATED_BUFFERS;
         }
-        buffer(first).pageOwners[slot(first) / PAGE_RECORDS] = owner;
+        buffer(first).setOwner(first, owner);
         end = first + PAGE_RECORDS;
         return Math.max(first, NONE + 1);
     }
 
-    private Buffer buffer(int id) {
-        return buffers[id >>> 16];
-    }
-
-    private static int slot(int id) {
-        return id & (BUFFER_RECORDS - 1);
+    RecordBuffer buffer(int id) {
+        return buffers[id >>> RecordBuffer.SHIFT];
     }
 }

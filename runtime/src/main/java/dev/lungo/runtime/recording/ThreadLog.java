@@ -22,6 +22,8 @@ public final class ThreadLog {
     private final @Nullable IdListener[] told = new IdListener[MAX_DEPTH];
     private int depth;
     private int next;
+    /** The thunk that began last. */
+    private int thunk;
     /** The last time that this thread took. Where one phase follows another directly, it serves both. */
     private long markNanos;
 
@@ -43,112 +45,15 @@ public final class ThreadLog {
         return threadName;
     }
 
-    public int begin(Kind kind, String name) {
-        return open(kind, name, mark());
-    }
-
-    public int beginThunk(String name, String kind, long runId, int device) {
-        int id = begin(Kind.THUNK, name);
-        if (id != NONE) {
-            recording.setNote(id, kind);
-            recording.set(id, Field.RUN, runId);
-            recording.set(id, Field.DEVICE, device);
-        }
-        return id;
-    }
-
-    /** Says what the running thunk will do. A thunk that began before the capture has no record to say it in. */
-    public void describeThunk(Workload workload, int rows, long bytes, long operationCount) {
-        int id = runningThunk();
-        if (id != NONE) {
-            recording.setNote(id, null);
-            recording.setSubject(id, workload);
-            recording.set(id, Field.ROWS, rows);
-            recording.set(id, Field.BYTES, bytes);
-            recording.set(id, Field.OPERATIONS, operationCount);
-        }
-    }
-
-    /** Follows {@link #describeThunk}. */
-    public void describePlan(String tag) {
-        int id = runningThunk();
-        if (id != NONE) {
-            recording.setNote(id, tag);
-        }
-    }
-
-    /** Also ends the spans that are still open inside it. One that has already ended stays as it is. */
-    public void end(int id) {
-        int found = depth;
-        while (found > 0 && spans[found] != id) {
-            found--;
-        }
-        long now = mark();
-        for (; found > 0 && depth >= found; depth--) {
-            recording.set(spans[depth], Field.END, now);
-            IdListener listener = told[depth];
-            if (listener != null) {
-                listener.popped(annotations[depth] == spans[depth]);
-            }
-        }
-    }
-
-    /** Begins a parallel loop. In a thunk, everything since its start or its last loop was preparation for this one. */
-    public int launch() {
-        boolean inThunk = depth > 0 && recording.kind(spans[depth]) == Kind.THUNK;
-        long start = inThunk ? markNanos : mark();
-        int id = take();
-        if (id != NONE) {
-            recording.set(id, Field.OPERATION, operations[depth]);
-            recording.set(id, Field.ANNOTATION, annotations[depth]);
-            recording.publish(id, Kind.LAUNCH, start);
-        }
-        return id;
-    }
-
-    /** Ends the launch, as its own thread takes the first chunk. */
-    public int beginOwnKernel(int launch) {
-        int id = beginKernel(launch);
-        if (launch != NONE) {
-            recording.set(launch, Field.END, markNanos);
-        }
-        return id;
-    }
-
-    public int beginKernel(int launch) {
-        int id = launch == NONE ? NONE : take();
-        mark();
-        if (id != NONE) {
-            recording.set(id, Field.LAUNCH, launch);
-            recording.publish(id, Kind.KERNEL, markNanos);
-        }
-        return id;
-    }
-
-    public void endKernel(int id) {
-        mark();
-        if (id != NONE) {
-            recording.set(id, Field.END, markNanos);
-        }
-    }
-
-    /** For the wait that follows this thread's kernel directly. */
-    public int beginWaitForHelpers() {
-        return open(Kind.WAIT, "wait for helpers", markNanos);
-    }
-
-    private int runningThunk() {
-        int id = operations[depth];
-        return id != NONE && recording.kind(id) == Kind.THUNK ? id : NONE;
-    }
-
-    private int open(Kind kind, String name, long startNanos) {
+    public int begin(Kind kind, Object subject) {
+        long startNanos = mark();
         int id = depth + 1 < MAX_DEPTH ? take() : NONE;
         if (id == NONE) {
             return NONE;
         }
-        recording.setSubject(id, name);
-        recording.publish(id, kind, startNanos);
+        RecordBuffer buffer = recording.buffer(id);
+        buffer.setSubject(id, subject);
+        buffer.publish(id, kind, startNanos);
         boolean annotation = kind == Kind.ANNOTATION;
         depth++;
         spans[depth] = id;
@@ -160,6 +65,118 @@ public final class ThreadLog {
             listener.pushed(annotation, id);
         }
         return id;
+    }
+
+    public int beginThunk(ThunkLabel label, long runId, int device) {
+        thunk = begin(Kind.THUNK, label);
+        if (thunk != NONE) {
+            RecordBuffer buffer = recording.buffer(thunk);
+            buffer.set(thunk, Field.RUN, runId);
+            buffer.set(thunk, Field.DEVICE, device);
+        }
+        return thunk;
+    }
+
+    /** Says what the running thunk will do. A thunk that began before the capture has no record to say it in. */
+    public void describeThunk(Workload workload, int rows) {
+        if (isInThunk()) {
+            RecordBuffer buffer = recording.buffer(thunk);
+            buffer.setSubject(thunk, workload);
+            buffer.set(thunk, Field.ROWS, rows);
+        }
+    }
+
+    /** See {@link Workload.Cost}. */
+    public void describeAttention(long positions, long pairs) {
+        if (isInThunk()) {
+            RecordBuffer buffer = recording.buffer(thunk);
+            buffer.set(thunk, Field.POSITIONS, positions);
+            buffer.set(thunk, Field.PAIRS, pairs);
+        }
+    }
+
+    public void describePlan(String tag) {
+        if (isInThunk()) {
+            recording.setNote(thunk, tag);
+        }
+    }
+
+    /** Also ends the spans that are still open inside it. One that has already ended stays as it is. */
+    public void end(int id) {
+        int found = depth;
+        while (found > 0 && spans[found] != id) {
+            found--;
+        }
+        long now = mark();
+        for (; found > 0 && depth >= found; depth--) {
+            recording.buffer(spans[depth]).set(spans[depth], Field.END, now);
+            IdListener listener = told[depth];
+            if (listener != null) {
+                listener.popped(annotations[depth] == spans[depth]);
+            }
+        }
+    }
+
+    /** Begins a parallel loop. In a thunk, everything since its start or its last loop was preparation for this one. */
+    public int launch() {
+        long start = isInThunk() ? markNanos : mark();
+        int id = take();
+        if (id != NONE) {
+            RecordBuffer buffer = recording.buffer(id);
+            buffer.set(id, Field.OPERATION, operations[depth]);
+            buffer.set(id, Field.ANNOTATION, annotations[depth]);
+            buffer.publish(id, Kind.LOOP, start);
+        }
+        return id;
+    }
+
+    /** Ends the launch, as its own thread takes the first chunk. */
+    public void beginOwnKernel(int loop) {
+        turn(loop, Field.END, Field.KERNEL_END);
+    }
+
+    public void endOwnKernel(int loop) {
+        finish(loop, Field.KERNEL_END);
+    }
+
+    public void waitForHelpers(int loop) {
+        turn(loop, Field.KERNEL_END, Field.WAIT_END);
+    }
+
+    public void endWait(int loop) {
+        finish(loop, Field.WAIT_END);
+    }
+
+    public int beginHelping(int loop) {
+        int id = loop == NONE ? NONE : take();
+        if (id != NONE) {
+            RecordBuffer buffer = recording.buffer(id);
+            buffer.set(id, Field.LOOP, loop);
+            buffer.publish(id, Kind.KERNEL, mark());
+        }
+        return id;
+    }
+
+    public void endHelping(int kernel) {
+        finish(kernel, Field.END);
+    }
+
+    private void turn(int loop, int ended, int begun) {
+        finish(loop, ended);
+        if (loop != NONE) {
+            recording.buffer(loop).set(loop, begun, Recording.UNFINISHED);
+        }
+    }
+
+    private void finish(int id, int field) {
+        long now = mark();
+        if (id != NONE) {
+            recording.buffer(id).set(id, field, now);
+        }
+    }
+
+    private boolean isInThunk() {
+        return thunk != NONE && spans[depth] == thunk;
     }
 
     private int take() {
