@@ -48,10 +48,7 @@ public final class StoredPlans {
     /** Every candidate's time, the heuristic's choice first. */
     public List<String> show(String key) {
         StoredPlan plan = measured(key);
-        Optional<String> pin = sectionsHere()
-                .map(section -> section.pins().get(plan.key()))
-                .filter(Objects::nonNull)
-                .findFirst();
+        Optional<String> pin = pinOf(plan.key());
         List<String> lines = new ArrayList<>();
         plan.candidateNanos()
                 .forEach((tag, nanos) -> lines.add("%12s  %s%s%s"
@@ -100,10 +97,17 @@ public final class StoredPlans {
 
     /** A pin outlives an upgrade, while its timings do not, and tuning passes pinned keys by. */
     private LungoException untuned(PlanKey key) {
-        boolean pinned = sectionsHere().anyMatch(section -> section.pins().containsKey(key));
+        boolean pinned = pinOf(key).isPresent();
         return new LungoException("%s has not been tuned here (%s). %s"
                 .formatted(
                         key, name(here), pinned ? "It is pinned: unpin it, and then tune." : "See lungo plans list."));
+    }
+
+    private Optional<String> pinOf(PlanKey key) {
+        return sectionsHere()
+                .map(section -> section.pins().get(key))
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
     private Stream<StoreSection> sectionsHere() {

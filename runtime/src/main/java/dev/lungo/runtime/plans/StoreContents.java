@@ -24,7 +24,11 @@ final class StoreContents {
 
     /** Whether the file had content, but none of a store's. */
     boolean foreign() {
-        return damage != null && sections.isEmpty() && !hasFormatLine;
+        return damage != null && holdsNothingOfAStore();
+    }
+
+    boolean holdsNothingOfAStore() {
+        return sections.isEmpty() && !hasFormatLine;
     }
 
     Section section(Machine machine) {

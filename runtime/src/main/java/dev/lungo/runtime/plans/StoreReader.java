@@ -57,7 +57,7 @@ final class StoreReader {
             }
         }
         if (damaged > 0) {
-            contents.damage = contents.sections.isEmpty() && !contents.hasFormatLine
+            contents.damage = contents.holdsNothingOfAStore()
                     ? file + " is not a plan store and is ignored. The next save renames it to "
                             + StoreWriter.setAside(file).getFileName() + "."
                     : "Skipped " + damaged + (damaged == 1 ? " damaged line" : " damaged lines") + " in " + file
