@@ -14,6 +14,8 @@ module dev.lungo {
     exports dev.lungo;
     exports dev.lungo.tooling to
             dev.lungo.app;
+    exports dev.lungo.tooling.stream to
+            dev.lungo.app;
 
     uses dev.lungo.graph.backend.Backend;
 }

@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Tokenizers, chat templates and streaming text. Knows nothing of tensors. */
+/** Tokenizers, chat templates, constraints, and the parsing of replies. Knows nothing of tensors. */
 @NullMarked
 module dev.lungo.text {
     requires static transitive org.jspecify;
@@ -10,6 +10,10 @@ module dev.lungo.text {
             dev.lungo,
             dev.lungo.models;
     exports dev.lungo.text.chat to
+            dev.lungo;
+    exports dev.lungo.text.constraint to
+            dev.lungo;
+    exports dev.lungo.text.reply to
             dev.lungo;
     exports dev.lungo.text.stream to
             dev.lungo;

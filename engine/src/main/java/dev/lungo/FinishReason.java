@@ -6,5 +6,9 @@ public enum FinishReason {
     STOP,
     /** The reply reached its most tokens, or filled the context. */
     LENGTH,
-    CANCELLED
+    CANCELLED,
+    /** The model ended its turn with calls to tools. */
+    TOOL_CALLS,
+    /** The call's time ran out. */
+    TIMEOUT
 }

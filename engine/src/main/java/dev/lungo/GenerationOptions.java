@@ -1,5 +1,12 @@
 package dev.lungo;
 
+import java.time.Duration;
+import dev.lungo.engine.GrammarConstraint;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -8,11 +15,12 @@ import java.util.OptionalLong;
 
 /**
  * How to write a reply. What is not set follows the model's own defaults; a model that declares none takes the likeliest
- * token each time. Penalties apply first, then temperature, top-k, top-p and min-p.
+ * token each time. Penalties and biases apply first, then any constraint, then temperature, top-k, top-p and min-p.
  */
 public final class GenerationOptions {
     private static final int MAX_STOPS = 256;
     private static final int MAX_STOP_LENGTH = 4096;
+    private static final int MAX_TOOLS = 512;
     private static final GenerationOptions DEFAULTS = builder().build();
 
     private final OptionalInt maxTokens;
@@ -26,6 +34,15 @@ public final class GenerationOptions {
     private final OptionalLong seed;
     private final List<String> stops;
     private final boolean speculation;
+    private final List<Tool> tools;
+    private final ToolChoice toolChoice;
+    private final Optional<String> requiredTool;
+    private final boolean parallelToolCalls;
+    private final Optional<Constraint> constraint;
+    private final boolean reasoning;
+    private final Map<Integer, Double> logitBias;
+    private final Optional<Duration> timeout;
+    private final String caller;
 
     private GenerationOptions(Builder builder) {
         maxTokens = builder.maxTokens;
@@ -39,6 +56,15 @@ public final class GenerationOptions {
         seed = builder.seed;
         stops = List.copyOf(builder.stops);
         speculation = builder.speculation;
+        tools = List.copyOf(builder.tools.values());
+        toolChoice = builder.toolChoice;
+        requiredTool = builder.requiredTool;
+        parallelToolCalls = builder.parallelToolCalls;
+        constraint = builder.constraint;
+        reasoning = builder.reasoning;
+        logitBias = Map.copyOf(builder.logitBias);
+        timeout = builder.timeout;
+        caller = builder.caller;
     }
 
     public static GenerationOptions defaults() {
@@ -93,6 +119,68 @@ public final class GenerationOptions {
         return speculation;
     }
 
+    public List<Tool> tools() {
+        return tools;
+    }
+
+    public ToolChoice toolChoice() {
+        return toolChoice;
+    }
+
+    public Optional<String> requiredTool() {
+        return requiredTool;
+    }
+
+    public boolean parallelToolCalls() {
+        return parallelToolCalls;
+    }
+
+    public Optional<Constraint> constraint() {
+        return constraint;
+    }
+
+    public boolean reasoning() {
+        return reasoning;
+    }
+
+    public Map<Integer, Double> logitBias() {
+        return logitBias;
+    }
+
+    public Optional<Duration> timeout() {
+        return timeout;
+    }
+
+    public String caller() {
+        return caller;
+    }
+
+    /** A builder that starts from these options. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.maxTokens = maxTokens;
+        builder.temperature = temperature;
+        builder.topK = topK;
+        builder.topP = topP;
+        builder.minP = minP;
+        builder.repetitionPenalty = repetitionPenalty;
+        builder.presencePenalty = presencePenalty;
+        builder.frequencyPenalty = frequencyPenalty;
+        builder.seed = seed;
+        builder.speculation = speculation;
+        builder.toolChoice = toolChoice;
+        builder.requiredTool = requiredTool;
+        builder.parallelToolCalls = parallelToolCalls;
+        builder.constraint = constraint;
+        builder.reasoning = reasoning;
+        builder.timeout = timeout;
+        builder.caller = caller;
+        builder.stops.addAll(stops);
+        builder.logitBias.putAll(logitBias);
+        tools.forEach(builder::tool);
+        return builder;
+    }
+
     /** Each method throws {@link IllegalArgumentException} for a value outside its range. */
     public static final class Builder {
         private OptionalInt maxTokens = OptionalInt.empty();
@@ -106,6 +194,15 @@ public final class GenerationOptions {
         private OptionalLong seed = OptionalLong.empty();
         private final List<String> stops = new ArrayList<>();
         private boolean speculation = true;
+        private final Map<String, Tool> tools = new LinkedHashMap<>();
+        private ToolChoice toolChoice = ToolChoice.AUTO;
+        private Optional<String> requiredTool = Optional.empty();
+        private boolean parallelToolCalls = true;
+        private Optional<Constraint> constraint = Optional.empty();
+        private boolean reasoning = true;
+        private final Map<Integer, Double> logitBias = new HashMap<>();
+        private Optional<Duration> timeout = Optional.empty();
+        private String caller = "";
 
         private Builder() {}
 
@@ -180,7 +277,79 @@ public final class GenerationOptions {
             return this;
         }
 
+        /** Adds a tool that a chat's reply may call. Up to 512, each with its own name. */
+        public Builder tool(Tool tool) {
+            Checks.within("The number of tools", tools.size() + 1, 1, MAX_TOOLS);
+            if (tools.putIfAbsent(tool.name(), tool) != null) {
+                throw new IllegalArgumentException("Two tools are named " + tool.name() + ".");
+            }
+            return this;
+        }
+
+        /** By default {@link ToolChoice#AUTO}. */
+        public Builder toolChoice(ToolChoice choice) {
+            toolChoice = requireNonNull(choice, "choice");
+            requiredTool = Optional.empty();
+            return this;
+        }
+
+        /** In place of a {@link #toolChoice}: the reply is exactly one call, to the tool of this name. */
+        public Builder requiredTool(String name) {
+            toolChoice = ToolChoice.REQUIRED;
+            requiredTool = Optional.of(name);
+            return this;
+        }
+
+        /** Whether a reply may make several calls, as it may by default. */
+        public Builder parallelToolCalls(boolean allowed) {
+            parallelToolCalls = allowed;
+            return this;
+        }
+
+        /** Holds the reply's text, but not its reasoning or its tool calls, to a schema, a pattern or a choice. */
+        public Builder constraint(Constraint constraint) {
+            if (!(constraint instanceof GrammarConstraint)) {
+                throw new IllegalArgumentException("A constraint must come from one of Constraint's own factories.");
+            }
+            this.constraint = Optional.of(constraint);
+            return this;
+        }
+
+        /** Whether a model that reasons before it answers may do so, as it may by default. */
+        public Builder reasoning(boolean allowed) {
+            reasoning = allowed;
+            return this;
+        }
+
+        /** From -100 to 100: added to one token's logit. */
+        public Builder logitBias(int token, double bias) {
+            logitBias.put(
+                    Checks.within("A token's id", token, 0, Integer.MAX_VALUE), Checks.within("logit-bias", bias, -100, 100));
+            return this;
+        }
+
+        /** Ends the reply with {@link FinishReason#TIMEOUT} at the first step after this long, waiting included. */
+        public Builder timeout(Duration limit) {
+            if (!limit.isPositive()) {
+                throw new IllegalArgumentException("timeout must be more than 0.");
+            }
+            timeout = Optional.of(limit);
+            return this;
+        }
+
+        /** Whose call this is. When calls have to wait, callers take turns. */
+        public Builder caller(String name) {
+            caller = requireNonNull(name, "name");
+            return this;
+        }
+
+        /** @throws IllegalArgumentException if a call is required, but there is no such tool */
         public GenerationOptions build() {
+            if (requiredTool.isPresent() && !tools.containsKey(requiredTool.get())) {
+                throw new IllegalArgumentException("A call to '%s' is required, but no tool has that name.".formatted(requiredTool.get()));
+            } else if (toolChoice == ToolChoice.REQUIRED && tools.isEmpty()) {
+                throw new IllegalArgumentException("A tool call is required, but there are no tools.");
+            }
             return new GenerationOptions(this);
         }
     }

@@ -12,11 +12,16 @@ import java.util.OptionalInt;
 public final class LoadOptions {
     private static final int CPU_STEP_TOKENS = 512;
     private static final int GPU_STEP_TOKENS = 2048;
+    private static final int MAX_QUEUE = 1_000_000;
     private static final LoadOptions DEFAULTS = builder().build();
 
     private final OptionalInt threads;
     private final OptionalInt context;
     private final OptionalInt stepTokens;
+    private final OptionalInt cacheTokens;
+    private final boolean prefixCache;
+    private final int parallel;
+    private final int maxQueue;
     private final String device;
     private final boolean sameBits;
     private final Optional<String> isa;
@@ -31,6 +36,10 @@ public final class LoadOptions {
         threads = builder.threads;
         context = builder.context;
         stepTokens = builder.stepTokens;
+        cacheTokens = builder.cacheTokens;
+        prefixCache = builder.prefixCache;
+        parallel = builder.parallel;
+        maxQueue = builder.maxQueue;
         device = builder.device;
         sameBits = builder.sameBits;
         isa = builder.isa;
@@ -65,6 +74,22 @@ public final class LoadOptions {
 
     public boolean isStepTokensSet() {
         return stepTokens.isPresent();
+    }
+
+    public OptionalInt cacheTokens() {
+        return cacheTokens;
+    }
+
+    public boolean prefixCache() {
+        return prefixCache;
+    }
+
+    public int parallel() {
+        return parallel;
+    }
+
+    public int maxQueue() {
+        return maxQueue;
     }
 
     public String device() {
@@ -108,6 +133,10 @@ public final class LoadOptions {
         private OptionalInt threads = OptionalInt.empty();
         private OptionalInt context = OptionalInt.empty();
         private OptionalInt stepTokens = OptionalInt.empty();
+        private OptionalInt cacheTokens = OptionalInt.empty();
+        private boolean prefixCache = true;
+        private int parallel = 64;
+        private int maxQueue = 1024;
         private String device = "cpu";
         private boolean sameBits;
         private Optional<String> isa = Optional.empty();
@@ -138,6 +167,33 @@ public final class LoadOptions {
          */
         public Builder stepTokens(int tokens) {
             stepTokens = OptionalInt.of(Checks.within("step-tokens", tokens, 1, StepLimits.MAX_TOKENS));
+            return this;
+        }
+
+        /**
+         * How many tokens the cache holds for all calls together, which is also the longest context. By default as many
+         * as fit in half of the memory that is left.
+         */
+        public Builder cacheTokens(int tokens) {
+            cacheTokens = OptionalInt.of(Checks.within("cache-tokens", tokens, 1, StepLimits.MAX_PAGES * StepLimits.PAGE));
+            return this;
+        }
+
+        /** Whether calls that begin alike share the work for that beginning, as they do by default. Replies are the same. */
+        public Builder prefixCache(boolean enabled) {
+            prefixCache = enabled;
+            return this;
+        }
+
+        /** The most calls in one step; by default 64. */
+        public Builder parallel(int calls) {
+            parallel = Checks.within("parallel", calls, 1, StepLimits.MAX_SEQUENCES);
+            return this;
+        }
+
+        /** How many calls beyond those may wait before one gets a {@link QueueFullException}; by default 1,024. */
+        public Builder maxQueue(int calls) {
+            maxQueue = Checks.within("max-queue", calls, 0, MAX_QUEUE);
             return this;
         }
 

@@ -1,5 +1,12 @@
 package dev.lungo;
 
+import dev.lungo.engine.ChatJson;
+import dev.lungo.engine.Failures;
+import dev.lungo.engine.GrammarConstraint;
+import java.util.Map;
+import dev.lungo.engine.Prompt;
+import dev.lungo.engine.records.RecordReader;
+import dev.lungo.engine.records.RecordSchema;
 import dev.lungo.engine.Generation;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.ModelText;
@@ -43,9 +50,34 @@ public final class Model implements AutoCloseable {
         return streamChat(messages, options).reply();
     }
 
+    /** Answers one message with a record. */
+    public <R extends Record> R chat(String message, Class<R> type) {
+        return chat(List.of(Message.user(message)), GenerationOptions.defaults(), type);
+    }
+
+    /**
+     * Has the model fill a record's components, in their order. It sees each name only as it comes to it, so the
+     * messages should say what is wanted.
+     *
+     * @throws IllegalArgumentException if a component's type has no JSON form, or the options have tools or a constraint
+     * @throws LungoException if the reply is cut off, or the record's constructor refuses it
+     */
+    public <R extends Record> R chat(List<Message> messages, GenerationOptions options, Class<R> type) {
+        if (options.constraint().isPresent() || !options.tools().isEmpty() || !options.stops().isEmpty()) {
+            throw new IllegalArgumentException("A reply as a record cannot have tools, stop strings or another constraint.");
+        }
+        Constraint schema = GrammarConstraint.ofSchema(RecordSchema.of(type));
+        Reply reply = chat(messages, options.toBuilder().constraint(schema).build());
+        if (reply.finishReason() != FinishReason.STOP) {
+            throw new LungoException("The %s was cut off after %,d tokens (%s). Allow more tokens or time."
+                    .formatted(type.getSimpleName(), reply.tokens().length, reply.finishReason()));
+        }
+        return Failures.translate(() -> RecordReader.read(reply.text(), type));
+    }
+
     /** As {@link #chat(List, GenerationOptions)}, but returns at once and gives the text as it is made. */
     public ReplyStream streamChat(List<Message> messages, GenerationOptions options) {
-        return new ReplyStream(Generation.start(loaded, text.chatPrompt(messages), options, false));
+        return start(text.chat(ChatJson.messages(messages), Map.of(), options), options);
     }
 
     /** Continues a text without any template. Control tokens that it spells are read as such, so it must be trusted. */
@@ -55,7 +87,7 @@ public final class Model implements AutoCloseable {
 
     /** As {@link #complete}, but returns at once and gives the text as it is made. */
     public ReplyStream streamCompletion(String prompt, GenerationOptions options) {
-        return new ReplyStream(Generation.start(loaded, tokenize(prompt), options, true));
+        return start(text.completion(tokenize(prompt), options), options);
     }
 
     /** The ids that {@link #complete} gives the model for this text, with any that the tokenizer adds itself. */
@@ -103,5 +135,9 @@ public final class Model implements AutoCloseable {
     @Override
     public String toString() {
         return loaded.summary();
+    }
+
+    private ReplyStream start(Prompt prompt, GenerationOptions options) {
+        return new ReplyStream(Generation.start(loaded.engine(), text, prompt, options));
     }
 }

@@ -1,5 +1,8 @@
 package dev.lungo;
 
+import dev.lungo.tooling.stream.Delta;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
 import dev.lungo.engine.Generation;
 import java.time.Duration;
 
@@ -11,9 +14,28 @@ public final class Reply {
         this.result = result;
     }
 
-    /** Without the stop string or end token that ended it. */
+    /** Without reasoning or tool calls, and without the stop string or end token that ended it. */
     public String text() {
         return result.text();
+    }
+
+    /** What the model thought before it answered. Empty for most models. */
+    public String reasoning() {
+        return result.content().reasoning();
+    }
+
+    /** Each has arguments that are valid under its tool's schema. A call that was cut off is left out. */
+    public List<ToolCall> toolCalls() {
+        List<Delta.Call> calls = result.content().calls();
+        return calls.stream()
+                .limit(calls.size() - (result.ending().withinCall() ? 1 : 0))
+                .map(call -> ToolCall.of(requireNonNull(call.id()), requireNonNull(call.name()), call.arguments()))
+                .toList();
+    }
+
+    /** This reply as a turn, for going on with the chat. */
+    public Message message() {
+        return Message.assistant(text(), toolCalls()).withReasoning(reasoning());
     }
 
     public FinishReason finishReason() {
@@ -29,24 +51,29 @@ public final class Reply {
         return result.prompt().clone();
     }
 
+    /** How many of the {@link #promptTokens()} other calls had already computed. */
+    public int cachedTokens() {
+        return result.ending().cachedTokens();
+    }
+
     /** From the start of the call's work to its first token, with any wait for other calls. */
     public Duration timeToFirstToken() {
-        return Duration.ofNanos(result.prefillNanos());
+        return Duration.ofNanos(result.ending().prefillNanos());
     }
 
     /** From the first of {@link #tokens()} to the last. */
     public Duration decodeTime() {
-        return Duration.ofNanos(result.decodeNanos());
+        return Duration.ofNanos(result.ending().decodeNanos());
     }
 
     /** How many tokens speculation guessed and had the model check. It depends on timing, so it varies between runs. */
     public int draftedTokens() {
-        return result.drafted();
+        return result.ending().drafted();
     }
 
     /** How many of the {@link #draftedTokens()} were right. Each saved a step. */
     public int acceptedTokens() {
-        return result.accepted();
+        return result.ending().accepted();
     }
 
     @Override

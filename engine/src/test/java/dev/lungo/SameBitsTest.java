@@ -63,8 +63,7 @@ class SameBitsTest {
             int[] reply = Generation.start(
                             model,
                             prompt,
-                            GenerationOptions.builder().maxTokens(20).build(),
-                            true)
+                            GenerationOptions.builder().maxTokens(20).build())
                     .await()
                     .tokens();
             float[][] logits = Logits.of(

@@ -48,19 +48,19 @@ class SpeculationTest {
                         .apply(GenerationOptions.builder().seed(seed));
                 GenerationOptions byDefault = options.build();
                 Generation.Result plain = Generation.start(
-                                model, prompt, options.speculation(false).build(), true)
+                                model, prompt, options.speculation(false).build())
                         .await();
-                assertThat(plain.drafted()).isZero();
+                assertThat(plain.ending().drafted()).isZero();
                 List<Generation> together = IntStream.range(0, 1 + seed % 3)
-                        .mapToObj(_ -> Generation.start(model, prompt, byDefault, true))
+                        .mapToObj(_ -> Generation.start(model, prompt, byDefault))
                         .toList();
                 for (Generation generation : together) {
                     Generation.Result result = generation.await();
                     assertThat(result.tokens()).as("seed %d", seed).isEqualTo(plain.tokens());
                     assertThat(result.text()).as("seed %d", seed).isEqualTo(plain.text());
                     assertThat(result.reason()).as("seed %d", seed).isEqualTo(plain.reason());
-                    drafted += result.drafted();
-                    accepted += result.accepted();
+                    drafted += result.ending().drafted();
+                    accepted += result.ending().accepted();
                 }
             }
         }

@@ -42,7 +42,8 @@ final class Replies {
 
     private static String timings(Reply reply) {
         String ending = switch (reply.finishReason()) {
-            case STOP -> "";
+            case STOP, TOOL_CALLS -> "";
+                    case TIMEOUT -> "; out of time";
             case LENGTH -> "; cut off by --max-tokens or the context";
             case CANCELLED -> "; cancelled";
         };
@@ -56,7 +57,7 @@ final class Replies {
     }
 
     private static double prefillRate(Reply reply) {
-        return reply.promptTokens().length / seconds(reply.timeToFirstToken());
+        return (reply.promptTokens().length - reply.cachedTokens()) / seconds(reply.timeToFirstToken());
     }
 
     /** The first token comes with the prompt, so fewer than two give no finite rate. */

@@ -8,9 +8,6 @@ import dev.lungo.graph.ir.Tensor;
 
 /** Decides how long a context, and how large a step and a cache, a model gets. */
 public final class Capacity {
-    /** Requests in one step. More wait their turn. */
-    static final int SEQUENCES = 64;
-
     private Capacity() {}
 
     /** A generous bound on what one more token in a step takes: its logits, and a few rows of the widest layer. */
@@ -24,7 +21,7 @@ public final class Capacity {
     }
 
     /**
-     * The cache may grow to half the memory that the weights and a step leave. On the host its pages cost nothing until
+     * The cache may grow to half the memory that the weights, a step and what is promised leave. On the host its pages cost nothing until
      * they are used; a GPU's are all committed at once.
      *
      * @param sequences how many whole contexts the cache should hold if they fit
@@ -40,8 +37,8 @@ public final class Capacity {
         long memoryBytes = memory.bytes();
         int stepTokens = options.stepTokens();
         if (memory.onGpu() && !options.isStepTokensSet()) {
-            long askedCacheBytes = options.context().orElse(0) * tokenBytes;
-            stepTokens = comfortable(stepTokens, stepBytesPerToken, memoryBytes - weightBytes - askedCacheBytes);
+            long askedCacheBytes = options.cacheTokens().orElse(options.context().orElse(0)) * tokenBytes;
+            stepTokens = comfortable(stepTokens, options.parallel(), stepBytesPerToken, memoryBytes - weightBytes - askedCacheBytes);
         }
         long stepBytes = stepTokens * stepBytesPerToken;
         if (weightBytes < memoryBytes && stepBytes > memoryBytes - weightBytes) {
@@ -51,14 +48,17 @@ public final class Capacity {
         }
         long spareBytes = memoryBytes - weightBytes - stepBytes;
         long pageBytes = Math.max(1, tokenBytes) * StepLimits.PAGE;
-        long affordablePages = Math.min(spareBytes / 2 / pageBytes, StepLimits.MAX_PAGES);
+        // A heap that may grow to most of the memory rarely does, and must not leave the cache without any.
+        long unpromisedBytes = Math.max(spareBytes - memory.promisedBytes(), spareBytes / 4);
+        long affordablePages = Math.min(unpromisedBytes / 2 / pageBytes, StepLimits.MAX_PAGES);
         if (affordablePages < 1) {
             throw new LungoException(
                     "The model's weights take %,d MB, but there are only %,d MB of %s. Use a smaller or more quantised model."
                             .formatted(weightBytes >> 20, memoryBytes >> 20, memory.name()));
         }
         int longest = Math.min(trainedContext, StepLimits.MAX_CONTEXT);
-        int context = options.context().orElse((int) Math.min(longest, affordablePages * StepLimits.PAGE));
+        long wantedTokens = options.cacheTokens().isPresent() ? options.cacheTokens().getAsInt() : affordablePages * StepLimits.PAGE;
+        int context = options.context().orElse((int) Math.min(longest, wantedTokens));
         if (context > trainedContext) {
             throw new LungoException("A context of %,d tokens was asked for, but this model's is %,d at most."
                     .formatted(context, trainedContext));
@@ -69,14 +69,28 @@ public final class Capacity {
                     "A context of %,d tokens needs %,d MB, but only %,d MB of %s are left. Ask for a shorter one."
                             .formatted(context, (contextPages * pageBytes) >> 20, spareBytes >> 20, memory.name()));
         }
-        int pages = (int) Math.clamp(affordablePages, contextPages, contextPages * sequences);
-        return new StepLimits(stepTokens, SEQUENCES, context, pages);
+        int pages = options.cacheTokens().isPresent()
+                ? askedPages(options.cacheTokens().getAsInt(), context, pageBytes, spareBytes, memory)
+                : (int) Math.clamp(affordablePages, contextPages, contextPages * sequences);
+        return new StepLimits(stepTokens, options.parallel(), context, pages);
+    }
+
+    private static int askedPages(int cacheTokens, int context, long pageBytes, long spareBytes, MemoryBudget memory) {
+        int pages = StepLimits.pagesFor(cacheTokens);
+        if (cacheTokens < context) {
+            throw new LungoException("A cache of %,d tokens cannot hold a context of %,d. Raise cache-tokens, or lower context."
+                    .formatted(cacheTokens, context));
+        } else if (pages > spareBytes / pageBytes) {
+            throw new LungoException("A cache of %,d tokens needs %,d MB, but only %,d MB of %s are left. Lower cache-tokens."
+                    .formatted(cacheTokens, (pages * pageBytes) >> 20, spareBytes >> 20, memory.name()));
+        }
+        return pages;
     }
 
     /** Halves a step until it takes a quarter of the spare memory at most, or has just one row for each request. */
-    private static int comfortable(int stepTokens, long stepBytesPerToken, long spareBytes) {
+    private static int comfortable(int stepTokens, int requests, long stepBytesPerToken, long spareBytes) {
         int tokens = stepTokens;
-        while (tokens > SEQUENCES && tokens * stepBytesPerToken > spareBytes / 4) {
+        while (tokens > requests && tokens * stepBytesPerToken > spareBytes / 4) {
             tokens /= 2;
         }
         return tokens;

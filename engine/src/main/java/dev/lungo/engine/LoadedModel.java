@@ -1,5 +1,6 @@
 package dev.lungo.engine;
 
+import java.util.function.LongSupplier;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.observe.FlightEvents;
@@ -32,6 +33,7 @@ public final class LoadedModel implements AutoCloseable {
     private final Engine engine;
     private final CompletableFuture<ModelText> text;
     private final String summary;
+    private final LongSupplier uncommittedBytes;
 
     /** @throws LungoException if the model cannot be found, read or run here */
     public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
@@ -104,14 +106,15 @@ public final class LoadedModel implements AutoCloseable {
         long weightBytes = backend.weightBytes(network);
         KvType kvType = kvType(options);
         int trainedContext = Math.min(checkpoint.contextLength(), network.positionLimit());
+        long tokenBytes = kvType.bytesPerToken(network.states());
+        MemoryBudget memory = MemoryBudget.of(backend);
         StepLimits limits = Capacity.limits(
                 options,
                 trainedContext,
                 weightBytes,
                 Capacity.stepBytesPerToken(network),
-                kvType.bytesPerToken(network.states()),
-                MemoryBudget.of(backend),
-                diagnostics.wantsSmallCache() ? 1 : Capacity.SEQUENCES);
+tokenBytes, memory,
+                diagnostics.wantsSmallCache() ? 1 : options.parallel());
         program = backend.compile(
                 network,
                 new ProgramOptions(
@@ -133,11 +136,13 @@ public final class LoadedModel implements AutoCloseable {
                 program.kernels(),
                 program.hardware());
         try {
-            PagePool pages = new PagePool(limits.pages(), diagnostics.poison() ? program::poison : _ -> {});
+            PagePool pages = new PagePool(limits.pages(), options.prefixCache(), diagnostics.poison() ? program::poison : _ -> {});
             engine = new Engine(
                     program,
                     pages,
-                    Math.min(network.vocabulary(), network.logits().width()));
+                    Math.min(network.vocabulary(), network.logits().width()), options.maxQueue());
+            uncommittedBytes = () -> memory.onGpu() ? 0 : pages.untouched() * tokenBytes * StepLimits.PAGE;
+            MemoryBudget.UNCOMMITTED.add(uncommittedBytes);
         } catch (RuntimeException | Error e) {
             program.close();
             throw e;
@@ -171,5 +176,6 @@ public final class LoadedModel implements AutoCloseable {
     @Override
     public void close() {
         engine.close();
+        MemoryBudget.UNCOMMITTED.remove(uncommittedBytes);
     }
 }

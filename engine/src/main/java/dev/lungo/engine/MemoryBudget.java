@@ -1,12 +1,23 @@
 package dev.lungo.engine;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import java.nio.file.Path;
+import java.util.Set;
 import com.sun.management.OperatingSystemMXBean;
 import dev.lungo.graph.backend.Backend;
 import java.lang.management.ManagementFactory;
 import java.util.OptionalLong;
 
-/** The memory that a model's weights, step and cache share. */
-public record MemoryBudget(long bytes, boolean onGpu) {
+/**
+ * The memory that a model's weights, step and cache share.
+ *
+ * @param promisedBytes the part of it that the heap and other models' caches may yet take
+ */
+public record MemoryBudget(long bytes, long promisedBytes, boolean onGpu) {
+    /** For each loaded model on the host, the bytes of its cache that are not yet committed. */
+    static final Set<LongSupplier> UNCOMMITTED = ConcurrentHashMap.newKeySet();
+
     /** For the back end's workspace, its kernels and the libraries that it calls. */
     private static final long GPU_RESERVE_BYTES = 768L << 20;
 
@@ -17,15 +28,23 @@ public record MemoryBudget(long bytes, boolean onGpu) {
 
     static MemoryBudget of(Backend backend) {
         OptionalLong free = backend.freeMemoryBytes();
-        return free.isPresent() ? ofGpu(free.getAsLong()) : new MemoryBudget(hostBytes(), false);
+        return free.isPresent() ? ofGpu(free.getAsLong()) : ofHost();
+    }
+
+    private static MemoryBudget ofHost() {
+        long promised = Runtime.getRuntime().maxMemory() - Runtime.getRuntime().totalMemory();
+        for (LongSupplier cache : UNCOMMITTED) {
+            promised += cache.getAsLong();
+        }
+        return new MemoryBudget(HostMemory.availableBytes(Path.of("/")).orElseGet(MemoryBudget::hostBytes), promised, false);
     }
 
     static MemoryBudget ofGpu(long freeBytes) {
-        return new MemoryBudget(freeBytes - Math.min(GPU_RESERVE_BYTES, freeBytes / 4), true);
+        return new MemoryBudget(freeBytes - Math.min(GPU_RESERVE_BYTES, freeBytes / 4), 0, true);
     }
 
     /** What an error calls it. */
     String name() {
-        return onGpu ? "GPU memory" : "memory";
+        return onGpu ? "GPU memory" : "available memory";
     }
 }

@@ -1,5 +1,19 @@
 package dev.lungo.engine;
 
+import dev.lungo.text.reply.Dialect;
+import java.util.function.Function;
+import dev.lungo.GenerationOptions;
+import dev.lungo.text.constraint.Grammar;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.OptionalDouble;
+import dev.lungo.text.reply.ReplyForm;
+import dev.lungo.text.constraint.Term;
+import dev.lungo.text.constraint.TokenIndex;
+import dev.lungo.text.constraint.TokenMasks;
+import dev.lungo.Tool;
+import dev.lungo.text.reply.Wishes;
+import static java.util.Objects.requireNonNull;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.Message;
@@ -27,6 +41,9 @@ public final class ModelText {
     /** Parsed on first use, so that a model whose template is broken can still complete and score text. */
     private volatile @Nullable ChatTemplate template;
 
+    private volatile @Nullable Dialect dialect;
+    private @Nullable TokenIndex tokenIndex;
+
     public ModelText(Checkpoint checkpoint, LoadOptions options) {
         tokenizer = checkpoint.tokenizer();
         templateSource = options.chatTemplate().orElseGet(checkpoint::chatTemplate);
@@ -39,12 +56,54 @@ public final class ModelText {
         return tokenize(() -> tokenizer.encode(text, addSpecialTokens));
     }
 
-    /** The template alone decides whether a prompt starts with BOS. */
-    public int[] chatPrompt(List<Message> messages) {
-        Object json = Map.of("messages", messages.stream().map(ModelText::turn).toList());
-        return chatPrompt(Failures.translate(() -> Chat.fromJson(json)));
+    /** The prompt for the assistant's next turn, with the options' tools and constraint. */
+    public Prompt chat(List<?> messages, Map<?, ?> templateArguments, GenerationOptions options) {
+        Map<String, Object> json = new HashMap<>(Map.of("messages", messages, "chat_template_kwargs", templateArguments));
+        Map<String, Object> callable = new LinkedHashMap<>();
+        for (Tool tool : options.tools()) {
+            if (options.requiredTool().orElse(tool.name()).equals(tool.name())) {
+                callable.put(tool.name(), ChatJson.parameters(tool));
+            }
+        }
+        if (!options.tools().isEmpty()) {
+            json.put("tools", options.tools().stream().map(ChatJson::tool).toList());
+        }
+        Wishes wishes = new Wishes(
+                callable,
+                switch (options.toolChoice()) {
+                    case AUTO -> Wishes.Calls.ALLOWED;
+                    case NONE -> Wishes.Calls.FORBIDDEN;
+                    case REQUIRED -> Wishes.Calls.REQUIRED;
+                },
+                options.parallelToolCalls() && options.requiredTool().isEmpty(),
+                answer(options),
+                options.reasoning());
+        Dialect.Turn turn = Failures.translate(() -> dialect().turn(Chat.fromJson(json), wishes));
+        return prompt(tokenize(() -> tokenizer.encode(turn.prompt())), turn.form(), false);
     }
 
+    public Prompt completion(int[] tokens, GenerationOptions options) {
+        if (!options.tools().isEmpty()) {
+            throw new LungoException("Tools need a chat: a plain completion has no place for them.");
+        }
+        return prompt(tokens, ReplyForm.plain(answer(options)), true);
+    }
+
+    /** Builds now what the first constrained reply would have to wait for. */
+    public void prepareForConstraints() {
+        var _ = tokenIndex();
+    }
+
+    public boolean templateMentions(String word) {
+        return templateSource != null && templateSource.contains(word);
+    }
+
+    public OptionalDouble declaredTemperature() {
+        Float declared = samplingDefaults.temperature();
+        return declared == null ? OptionalDouble.empty() : OptionalDouble.of(declared);
+    }
+
+    /** The template alone decides whether a prompt starts with BOS. */
     public int[] chatPrompt(Chat chat) {
         return tokenize(() -> tokenizer.encode(template().renderForGeneration(chat)));
     }
@@ -62,7 +121,7 @@ public final class ModelText {
         return parsed;
     }
 
-    Tokenizer tokenizer() {
+    public Tokenizer tokenizer() {
         return tokenizer;
     }
 
@@ -82,11 +141,41 @@ public final class ModelText {
         }
     }
 
-    /** Ordered, because some templates print a message as JSON. */
-    private static Map<String, String> turn(Message message) {
-        Map<String, String> turn = new LinkedHashMap<>();
-        turn.put("role", message.role());
-        turn.put("content", message.text());
-        return turn;
+    private Prompt prompt(int[] tokens, ReplyForm form, boolean continuesText) {
+        Set<Integer> markers = new HashSet<>();
+        for (String marker : form.markers()) {
+            markers.add(tokenizer.idOf(marker));
+        }
+        markers.removeIf(id -> !tokenizer.isSpecial(id));
+        if (!form.isConstrained()) {
+            return new Prompt(tokens, form, markers, null, continuesText);
+        }
+        try (Span _ = Profiler.global().operation("compile constraint")) {
+            Grammar grammar = new Grammar();
+            Term reply = Failures.translate(() -> form.compile(grammar));
+            Term start = !continuesText && tokenizer.dropsLeadingSpace() ? grammar.fork(" ", reply, reply) : reply;
+            TokenMasks masks = new TokenMasks(tokenIndex(), grammar, start, endTokens, markers);
+            return new Prompt(tokens, form, markers, masks, continuesText);
+        }
+    }
+
+    private static @Nullable Function<Grammar, Term> answer(GenerationOptions options) {
+        return options.constraint().orElse(null) instanceof GrammarConstraint own ? own.compiler() : null;
+    }
+
+    private Dialect dialect() {
+        Dialect known = dialect;
+        if (known == null) {
+            known = new Dialect(template(), requireNonNull(templateSource));
+            dialect = known;
+        }
+        return known;
+    }
+
+    private synchronized TokenIndex tokenIndex() {
+        if (tokenIndex == null) {
+            tokenIndex = new TokenIndex(tokenizer);
+        }
+        return tokenIndex;
     }
 }

@@ -73,14 +73,14 @@ class CapacityTest {
     }
 
     private static StepLimits limits(LoadOptions.Builder options, long memoryBytes) {
-        return limits(options, new MemoryBudget(memoryBytes, false));
+        return limits(options, new MemoryBudget(memoryBytes, 0, false));
     }
 
     private static StepLimits onGpu(LoadOptions.Builder options, long memoryBytes) {
-        return limits(options.device("cuda"), new MemoryBudget(memoryBytes, true));
+        return limits(options.device("cuda"), new MemoryBudget(memoryBytes, 0, true));
     }
 
     private static StepLimits limits(LoadOptions.Builder options, MemoryBudget memory) {
-        return Capacity.limits(options.build(), 131_072, 3 * GB, GB / 512, TOKEN_BYTES, memory, Capacity.SEQUENCES);
+        return Capacity.limits(options.build(), 131_072, 3 * GB, GB / 512, TOKEN_BYTES, memory, 64);
     }
 }

@@ -98,7 +98,7 @@ class GenerationTest {
                         GenerationOptions.builder())
                 .await();
         assertThat(ended.text()).isEqualTo("0123");
-        assertThat(List.of(stopped, ended)).allMatch(result -> result.drafted() > 2 && result.accepted() == 1);
+        assertThat(List.of(stopped, ended)).allMatch(result -> result.ending().drafted() > 2 && result.ending().accepted() == 1);
     }
 
     @Test
@@ -107,11 +107,11 @@ class GenerationTest {
         Generation.Result limited =
                 start(prompt, _ -> 70, GenerationOptions.builder().maxTokens(5)).await();
         assertThat(limited.tokens()).hasSize(5);
-        assertThat(limited.drafted()).isEqualTo(1);
+        assertThat(limited.ending().drafted()).isEqualTo(1);
         Generation.Result full =
                 start(prompt, _ -> 70, GenerationOptions.builder()).await();
         assertThat(full.tokens()).hasSize(6);
-        assertThat(full.drafted()).isEqualTo(2);
+        assertThat(full.ending().drafted()).isEqualTo(2);
     }
 
     @Test
@@ -171,8 +171,8 @@ class GenerationTest {
 
     private Generation start(int[] prompt, Function<List<Integer>, Integer> script, GenerationOptions.Builder options) {
         ScriptedProgram program = new ScriptedProgram(new StepLimits(16, 4, CONTEXT, 2), 300, script);
-        engines.add(new Engine(program, new PagePool(2, program::poison), 300));
-        return Generation.start(engines.getLast(), text, prompt, options.build(), false);
+        engines.add(new Engine(program, new PagePool(2, true, program::poison), 300, 0));
+        return Generation.start(engines.getLast(), text, text.completion(prompt, options.build()), options.build());
     }
 
     private static List<String> pieces(Generation generation) {

@@ -110,7 +110,7 @@ class RankedSamplingTest {
         Generation.Result result = reply(
                 ranking, Arrays.copyOf(cycle, 36), GenerationOptions.builder().topK(5));
         assertThat(result.tokens()).isEqualTo(Arrays.copyOfRange(cycle, 36, 64));
-        assertThat(result.accepted()).isGreaterThan(2);
+        assertThat(result.ending().accepted()).isGreaterThan(2);
         assertThat(ranking.wholeRowsRead).hasValue(0);
     }
 
@@ -130,8 +130,8 @@ class RankedSamplingTest {
     }
 
     private Generation.Result reply(ScriptedProgram program, int[] prompt, GenerationOptions.Builder options) {
-        engines.add(new Engine(program, new PagePool(2, program::poison), width));
-        return Generation.start(engines.getLast(), text, prompt, options.build(), false)
+        engines.add(new Engine(program, new PagePool(2, true, program::poison), width, 0));
+        return Generation.start(engines.getLast(), text, text.completion(prompt, options.build()), options.build())
                 .await();
     }
 

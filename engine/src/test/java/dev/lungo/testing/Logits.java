@@ -55,7 +55,7 @@ public final class Logits {
                                         .build();
                                 do {
                                     int[] prompt = Arrays.copyOfRange(tokens, i, 2 + 7 * i);
-                                    Generation other = Generation.start(model, prompt, options, true);
+                                    Generation other = Generation.start(model, prompt, options);
                                     started.countDown();
                                     other.await();
                                 } while (!done.get());

@@ -13,7 +13,7 @@ class BenchTest {
     void aDeviceThatRanksItsLogitsIsTimedWithoutCopyingThem() {
         ScriptedProgram program =
                 new ScriptedProgram(new StepLimits(16, 4, 64, 4), 50, 1, (_, logits) -> logits[7] = 1);
-        try (Engine engine = new Engine(program, new PagePool(4, program::poison), 50)) {
+        try (Engine engine = new Engine(program, new PagePool(4, true, program::poison), 50, 0)) {
             assertThat(new Bench(engine, 0, 2, 3, 1, 10).run()).hasSize(3);
         }
         assertThat(program.steps).hasSizeGreaterThan(40);

@@ -14,6 +14,7 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.core.io.JsonStringEncoder;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 
@@ -65,6 +66,50 @@ public final class Json {
             String line = at == null || at.getLineNr() < 1 ? "" : " at line " + at.getLineNr();
             throw new IllegalArgumentException(
                     "%s is not valid JSON%s: %s".formatted(source, line, e.getOriginalMessage()), e);
+        }
+    }
+
+    /** On one line, with a space after each comma and colon, as models have mostly seen it. */
+    public static String write(@Nullable Object value) {
+        StringBuilder text = new StringBuilder();
+        write(value, ", ", ": ", text);
+        return text.toString();
+    }
+
+    /** Without any space. */
+    public static String writeCompact(@Nullable Object value) {
+        StringBuilder text = new StringBuilder();
+        write(value, ",", ":", text);
+        return text.toString();
+    }
+
+    private static void write(@Nullable Object value, String comma, String colon, StringBuilder text) {
+        String separator = "";
+        switch (value) {
+            case Map<?, ?> members -> {
+                text.append('{');
+                for (Map.Entry<?, ?> member : members.entrySet()) {
+                    write(String.valueOf(member.getKey()), comma, colon, text.append(separator));
+                    write(member.getValue(), comma, colon, text.append(colon));
+                    separator = comma;
+                }
+                text.append('}');
+            }
+            case List<?> items -> {
+                text.append('[');
+                for (Object item : items) {
+                    write(item, comma, colon, text.append(separator));
+                    separator = comma;
+                }
+                text.append(']');
+            }
+            case String string -> {
+                JsonStringEncoder.getInstance().quoteAsString(string, text.append('"'));
+                text.append('"');
+            }
+            // JSON has no infinity and no NaN.
+            case Double number when !Double.isFinite(number) -> text.append("null");
+            case null, default -> text.append(value);
         }
     }
 

@@ -26,4 +26,14 @@ public final class PromptText {
     public boolean mayHoldControlToken(int from, int to) {
         return literal.get(from, to).isEmpty();
     }
+
+    /** Whether the template itself ended with this marker, apart from white space. */
+    public boolean endsWithMarker(String marker) {
+        String stripped = text.stripTrailing();
+        return stripped.endsWith(marker) && mayHoldControlToken(stripped.length() - marker.length(), stripped.length());
+    }
+
+    public PromptText followedBy(String trusted) {
+        return new PromptText(text + trusted, literal);
+    }
 }

@@ -78,7 +78,7 @@ class DecodingTest {
                 .build();
         try (LoadedModel model =
                 TinyModels.load("qwen3", TinyModels.options(folder).sameBits(true), Diagnostics.NONE)) {
-            int[] reply = Generation.start(model, prompt, options, true).await().tokens();
+            int[] reply = Generation.start(model, prompt, options).await().tokens();
             assertThat(reply).hasSize(16);
             float[][] logits = TinyModels.logits(
                     model,

@@ -58,7 +58,7 @@ class ResourcesTest {
         try (LoadedModel model = TinyModels.load("qwen3", TinyModels.options(folder), Diagnostics.NONE)) {
             GenerationOptions options =
                     GenerationOptions.builder().temperature(0).maxTokens(3).build();
-            Generation.start(model, new int[] {5, 6, 7, 8}, options, true).await();
+            Generation.start(model, new int[] {5, 6, 7, 8}, options).await();
             assertThat(StandIn.live()).allSatisfy((kind, count) -> {
                 if (!kind.equals("programs")) {
                     assertThat(count).as(kind).isGreaterThan(liveBefore.get(kind));

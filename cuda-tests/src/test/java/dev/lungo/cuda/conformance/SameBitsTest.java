@@ -120,7 +120,7 @@ class SameBitsTest {
         // Queued from the engine's own thread, they are all there when the next step is packed.
         List<Generation> others = engine.betweenSteps(() -> {
             List<Generation> started = IntStream.range(0, 5)
-                    .mapToObj(i -> Generation.start(model, Arrays.copyOfRange(TOKENS, i, 2 + 9 * i), options, true))
+                    .mapToObj(i -> Generation.start(model, Arrays.copyOfRange(TOKENS, i, 2 + 9 * i), options))
                     .toList();
             engine.submit(new Request(TOKENS, 0, reader));
             return started;

@@ -3,12 +3,14 @@ package dev.lungo.engine.sample;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Lowers the logits of tokens that a sequence already has. */
+/** Lowers the logits of tokens that a sequence already has, and adds the caller's biases. */
 final class Penalties {
     private final Sampling settings;
     private final boolean active;
     /** Every token seen, with how often the reply has it. */
     private final Map<Integer, Integer> written = new HashMap<>();
+
+    private Map<Integer, Double> biases = Map.of();
 
     Penalties(Sampling settings, int[] prompt) {
         this.settings = settings;
@@ -20,8 +22,12 @@ final class Penalties {
         }
     }
 
+    void bias(Map<Integer, Double> byToken) {
+        biases = byToken;
+    }
+
     boolean isActive() {
-        return active;
+        return active || !biases.isEmpty();
     }
 
     void add(int token) {
@@ -38,6 +44,9 @@ final class Penalties {
                 double taken = times == 0 ? 0 : settings.presencePenalty() + times * settings.frequencyPenalty();
                 logits[token] = (float) (logit - taken);
             });
+        }
+        if (!biases.isEmpty()) {
+            biases.forEach((token, bias) -> logits[token] += bias.floatValue());
         }
     }
 }

@@ -1,5 +1,10 @@
 package dev.lungo.engine.sample;
 
+import java.util.BitSet;
+import dev.lungo.LungoException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.lungo.text.constraint.TokenMasks;
 import java.util.Arrays;
 
 /** Chooses one request's tokens. Each draw is keyed by the seed and the position, and by nothing that ran before. */
@@ -18,6 +23,37 @@ public final class Sampler {
         this.settings = settings;
         this.vocabulary = vocabulary;
         penalties = new Penalties(settings, prompt);
+    }
+
+    /** @throws LungoException if one of the tokens does not exist */
+    public void bias(Map<Integer, Double> byToken) {
+        byToken.keySet().stream().filter(token -> token >= vocabulary).findAny().ifPresent(token -> {
+            throw new LungoException("The logit bias names the token %d, but this model's ids are 0 to %d.".formatted(token, vocabulary - 1));
+        });
+        penalties.bias(byToken);
+    }
+
+    /** Chooses among the tokens that a constraint allows, if there is one. */
+    public int next(LogitsRow row, int position, TokenMasks.@Nullable Cursor constraint) {
+        if (constraint == null) {
+            return next(row, position);
+        }
+        float[] logits = row.readAll();
+        penalties.apply(logits);
+        int token = Softmax.best(logits, vocabulary);
+        // The likeliest token is mostly allowed, and then a greedy choice needs no mask.
+        if (settings.temperature() > 0 || !constraint.allows(token)) {
+            BitSet allowed = constraint.allowed();
+            for (int from = allowed.nextClearBit(0); from < vocabulary; ) {
+                int next = allowed.nextSetBit(from);
+                int to = next < 0 ? vocabulary : Math.min(next, vocabulary);
+                Arrays.fill(logits, from, to, Float.NEGATIVE_INFINITY);
+                from = to < vocabulary ? allowed.nextClearBit(to) : to;
+            }
+            token = choose(logits, vocabulary, position);
+        }
+        penalties.add(token);
+        return token;
     }
 
     /** Fetches only the likeliest tokens if they are enough and the device can rank them. The choice is the same. */

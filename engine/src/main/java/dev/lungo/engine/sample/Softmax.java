@@ -38,12 +38,17 @@ public final class Softmax {
 
     /** The natural logarithm of one token's probability. */
     public static double logProbability(float[] logits, int token) {
+        return logits[token] - logTotal(logits);
+    }
+
+    /** What to take from a logit to make it a log-probability. */
+    static double logTotal(float[] logits) {
         double highest = logits[best(logits, logits.length)];
         double total = 0;
         for (float logit : logits) {
             total += exp(logit - highest);
         }
-        return logits[token] - highest - StrictMath.log(total);
+        return highest + StrictMath.log(total);
     }
 
     /** For x at most 0, within 1e-8 of the true value's size. Several times faster than StrictMath's. */

@@ -1,5 +1,10 @@
 package dev.lungo.engine.schedule;
 
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.lungo.ContextLengthException;
+import java.util.List;
+import dev.lungo.QueueFullException;
 import dev.lungo.LungoException;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
@@ -32,6 +37,8 @@ public final class Engine implements AutoCloseable {
     private final Program program;
     private final StepLimits limits;
     private final int vocabulary;
+    private final int maxQueue;
+    private final AtomicLong submitted = new AtomicLong();
     /** This thread only; requests arrive through {@link #inbox}. */
     private final Scheduler scheduler;
 
@@ -46,8 +53,12 @@ public final class Engine implements AutoCloseable {
     /** What ended the thread, if it was not {@link #close()}. */
     private volatile @Nullable Throwable fault;
 
-    /** @param vocabulary token ids are below this, and each row of logits is this long */
-    public Engine(Program program, PagePool pages, int vocabulary) {
+    /**
+     * @param vocabulary token ids are below this, and each row of logits is this long
+     * @param maxQueue how many more requests it takes than fit in a step
+     */
+    public Engine(Program program, PagePool pages, int vocabulary, int maxQueue) {
+        this.maxQueue = maxQueue;
         this.program = program;
         this.vocabulary = vocabulary;
         limits = program.step().limits();
@@ -64,29 +75,66 @@ public final class Engine implements AutoCloseable {
         return vocabulary;
     }
 
-    /** @throws LungoException if the model cannot read the request's tokens */
+    public Counters counters() {
+        return scheduler.counters();
+    }
+
+    /** The requests that are running or waiting. */
+    public int unfinished() {
+        long ended = counters().ended.get();
+        return (int) (submitted.get() - ended);
+    }
+
     public void submit(Request request) {
-        if (request.length == 0) {
-            throw new LungoException("There are no tokens to read: the text is empty.");
+        submit(List.of(request));
+    }
+
+    /**
+     * Takes all the requests, or none.
+     *
+     * @throws LungoException if the model cannot read their tokens, or its queue is full
+     */
+    public void submit(List<Request> requests) {
+        int places = limits.sequences() + maxQueue;
+        if (requests.size() > places) {
+            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most.".formatted(requests.size(), places));
         }
-        if (request.length > limits.context()) {
-            throw new LungoException(
-                    "The text has %,d tokens, but the context holds %,d. Shorten it, or load the model with a larger context."
-                            .formatted(request.length, limits.context()));
-        }
-        for (int i = 0; i < request.length; i++) {
-            if (request.tokens[i] < 0 || request.tokens[i] >= vocabulary) {
-                throw new LungoException("Token %d has the id %d, but this model's ids are 0 to %d."
-                        .formatted(i, request.tokens[i], vocabulary - 1));
-            }
-        }
+        requests.forEach(request -> requireReadable(Arrays.copyOf(request.tokens, request.length)));
         synchronized (inbox) {
             requireOpen();
-            request.trace.begin(request);
-            inbox.add(request);
+            if (unfinished() + requests.size() > places) {
+                throw new QueueFullException(
+                        "The queue is full: this model takes %,d requests at once, and %,d more may wait. Try again later, or raise max-queue."
+                                .formatted(limits.sequences(), maxQueue));
+            }
+            submitted.addAndGet(requests.size());
+            requests.forEach(request -> request.trace.begin(request));
+            inbox.addAll(requests);
             interruptIdleErrand();
         }
         LockSupport.unpark(thread);
+    }
+
+    /** @throws LungoException if the model cannot read these tokens */
+    public void requireReadable(int[] tokens) {
+        if (tokens.length == 0) {
+            throw new LungoException("There are no tokens to read: the text is empty.");
+        }
+        if (tokens.length > limits.context()) {
+            throw new ContextLengthException(
+                    "The text has %d tokens, but the context holds %d. Shorten it, or load the model with a larger context."
+                            .formatted(tokens.length, limits.context()));
+        }
+        for (int i = 0; i < tokens.length; i++) {
+            if (tokens[i] < 0 || tokens[i] >= vocabulary) {
+                throw new LungoException("Token %d has the id %d, but this model's ids are 0 to %d."
+                        .formatted(i, tokens[i], vocabulary - 1));
+            }
+        }
+    }
+
+    public boolean isOpen() {
+        return !closed;
     }
 
     public void requireOpen() {

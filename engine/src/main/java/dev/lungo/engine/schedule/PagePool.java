@@ -1,26 +1,57 @@
 package dev.lungo.engine.schedule;
 
-import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
-
-/** Hands out pages of state. Low pages go first, so that host memory is committed only as far as it is needed. */
+import dev.lungo.graph.backend.StepLimits;
+/**
+ * Hands out pages of state. Low pages go first, so that host memory is committed only as far as it is needed.
+ *
+ * <p>A request's leading pages may be shared. Those are full, and it writes only beyond them, so none is ever copied.
+ */
 public final class PagePool {
-    private final BitSet free = new BitSet();
-    private final IntConsumer onFree;
-    private int freeCount;
+    private static final int PAGE = StepLimits.PAGE;
 
-    /** @param onFree sees each page whenever it becomes free, and at the start */
-    public PagePool(int pages, IntConsumer onFree) {
+    private final BitSet empty = new BitSet();
+    private final PrefixTree prefixes = new PrefixTree();
+    private final IntConsumer onFree;
+    private final int size;
+    private final boolean sharing;
+    private int emptyCount;
+    private volatile int touched;
+
+    /** @param onFree sees each page whenever its contents are given up, and at the start */
+    public PagePool(int pages, boolean sharing, IntConsumer onFree) {
         this.onFree = onFree;
+        this.sharing = sharing;
+        size = pages;
         for (int page = 0; page < pages; page++) {
             giveBack(page);
         }
     }
 
+    /** The pages that no request uses, whether empty or kept for their prefix. */
     public int free() {
-        return freeCount;
+        return emptyCount + prefixes.unusedPages();
+    }
+
+    /** The pages that have never been handed out. Any thread may ask. */
+    public int untouched() {
+        return size - touched;
+    }
+
+    int kept() {
+        return prefixes.unusedPages();
+    }
+
+    /** Gives a waiting request its known prefix and pages for its other tokens, or nothing if too few are free. */
+    boolean admit(Request request) {
+        skipKnownPages(request);
+        if (!cover(request)) {
+            release(request);
+            return false;
+        }
+        return true;
     }
 
     /** Gives the request pages for all its tokens, or none if too few are free. */
@@ -31,38 +62,97 @@ public final class PagePool {
     /** The same for its first {@code positions}, which may include a draft. */
     boolean cover(Request request, int positions) {
         int needed = StepLimits.pagesFor(positions);
-        if (needed - request.pageCount > freeCount) {
+        if (needed - request.pageCount > free()) {
             return false;
         }
-        if (needed > request.pages.length) {
-            request.pages = Arrays.copyOf(request.pages, 2 * needed);
-        }
         while (request.pageCount < needed) {
+            if (emptyCount == 0) {
+                giveBack(prefixes.evict());
+            }
             // Neighbouring pages are read as one stream.
             int neighbour = request.pageCount == 0 ? 0 : request.pages[request.pageCount - 1] + 1;
-            int page = free.get(neighbour) ? neighbour : free.nextSetBit(0);
-            free.clear(page);
-            freeCount--;
-            request.pages[request.pageCount++] = page;
+            int page = empty.get(neighbour) ? neighbour : empty.nextSetBit(0);
+            empty.clear(page);
+            emptyCount--;
+            touched = Math.max(touched, page + 1);
+            request.addPage(page);
         }
         return true;
     }
 
+    /** Moves the request past the pages that others have computed for it. */
+    void skipKnownPages(Request request) {
+        while (couldSkipNextPage(request)) {
+            PrefixTree.Node known = prefixes.find(request.prefix, request.tokens, request.sharedPages * PAGE);
+            if (known == null) {
+                return;
+            }
+            adopt(request, known);
+            request.computed = request.sharedPages * PAGE;
+        }
+    }
+
+    /** Whether {@code other} is computing the very page that the request needs next. */
+    boolean isAboutToShare(Request other, Request request) {
+        int from = request.sharedPages * PAGE;
+        return couldSkipNextPage(request)
+                && other.shares
+                && other.prefix == request.prefix
+                && other.length >= from + PAGE
+                && Arrays.equals(other.tokens, from, from + PAGE, request.tokens, from, from + PAGE);
+    }
+
+    /** Offers the pages that the request has filled to others. Of two equal pages, only the first is kept. */
+    void share(Request request) {
+        while (sharing && request.shares && (request.sharedPages + 1) * PAGE <= request.computed) {
+            int from = request.sharedPages * PAGE;
+            PrefixTree.Node known = prefixes.find(request.prefix, request.tokens, from);
+            if (known != null) {
+                adopt(request, known);
+            } else {
+                request.prefix = prefixes.add(request.prefix, request.tokens, from, request.pages[request.sharedPages++]);
+            }
+        }
+    }
+
     void release(Request request) {
-        keep(request, 0);
+        keep(request, request.sharedPages * PAGE);
+        prefixes.leave(request.prefix);
+        request.prefix = null;
+        request.sharedPages = 0;
+        request.pageCount = 0;
         request.computed = 0;
     }
 
-    /** Takes back the pages beyond the request's first {@code positions}. */
+    /** Takes back the pages beyond the request's first {@code positions}, none of which is shared. */
     void keep(Request request, int positions) {
         while (request.pageCount > StepLimits.pagesFor(positions)) {
             giveBack(request.pages[--request.pageCount]);
         }
     }
 
+    /** A position whose logits are wanted must be computed. */
+    private boolean couldSkipNextPage(Request request) {
+        return sharing
+                && request.shares
+                && (request.sharedPages + 1) * PAGE <= Math.min(request.firstWanted, request.length - 1);
+    }
+
+    private void adopt(Request request, PrefixTree.Node known) {
+        prefixes.use(known);
+        if (request.sharedPages < request.pageCount) {
+            giveBack(request.pages[request.sharedPages]);
+            request.pages[request.sharedPages] = known.page;
+        } else {
+            request.addPage(known.page);
+        }
+        request.prefix = known;
+        request.sharedPages++;
+    }
+
     private void giveBack(int page) {
-        free.set(page);
-        freeCount++;
+        empty.set(page);
+        emptyCount++;
         onFree.accept(page);
     }
 }

@@ -1,5 +1,6 @@
 package dev.lungo.engine.schedule;
 
+import dev.lungo.graph.ir.Node;
 import dev.lungo.engine.draft.PromptLookup;
 import dev.lungo.engine.draft.StepCosts;
 import dev.lungo.engine.sample.LogitsRow;
@@ -25,7 +26,7 @@ public final class Request {
          */
         void accept(Request request, int position, LogitsRow logits);
 
-        /** The last call, after the request's pages have been returned. */
+        /** The last call, after the request's pages have been returned. If it throws, it comes again with that. */
         void ended(@Nullable Throwable failure);
     }
 
@@ -40,6 +41,14 @@ public final class Request {
 
     int[] pages = new int[0];
     int pageCount;
+    /** How many of its first pages are in the prefix tree, and the last of those. */
+    int sharedPages;
+
+    PrefixTree.@Nullable Node prefix;
+    boolean shares;
+    String caller = "";
+    /** Was in a step that failed, and so takes its next one alone. */
+    boolean suspect;
     /** Its tokens in the step being packed, with any draft. */
     int chunk;
 
@@ -54,11 +63,20 @@ public final class Request {
     private int maxLength;
     private int drafted;
     private int accepted;
+    private long startNanos;
+    private long allowedNanos = Long.MAX_VALUE;
+    private boolean expired;
+    private final int promptLength;
+    /** How much of the prompt it has ever had the state of, and how much of that it did not compute. */
+    private int promptReached;
+
+    private int cachedTokens;
 
     /** @param firstWanted logits are computed from this position on */
     public Request(int[] prompt, int firstWanted, Client client) {
         tokens = prompt.clone();
         length = prompt.length;
+        promptLength = prompt.length;
         this.firstWanted = firstWanted;
         this.client = client;
     }
@@ -75,6 +93,30 @@ public final class Request {
     public void speculate(int maxLength) {
         this.maxLength = maxLength;
         lookup = new PromptLookup();
+    }
+
+    /** Lets it use others' pages and offer its own, for a client that never truncates. */
+    public void sharePrefix() {
+        shares = true;
+    }
+
+    /** Waiting callers take turns. */
+    public void queueAs(String caller) {
+        this.caller = caller;
+    }
+
+    /** @param startNanos on the scheduler's clock */
+    public void expireAfter(long startNanos, long nanos) {
+        this.startNanos = startNanos;
+        allowedNanos = nanos;
+    }
+
+    public boolean hasExpired() {
+        return expired;
+    }
+
+    public int cachedTokens() {
+        return cachedTokens;
     }
 
     public int drafted() {
@@ -121,6 +163,31 @@ public final class Request {
         cancelled = true;
     }
 
+    void checkDeadline(long nowNanos) {
+        expired |= allowedNanos != Long.MAX_VALUE && nowNanos - startNanos >= allowedNanos;
+    }
+
+    void addPage(int page) {
+        if (pageCount == pages.length) {
+            pages = Arrays.copyOf(pages, 2 * pageCount + 2);
+        }
+        pages[pageCount++] = page;
+    }
+
+    /** The prompt's tokens that have state for the first time, since this was last asked. */
+    int newPromptTokens() {
+        int before = promptReached;
+        promptReached = Math.max(before, Math.min(computed, promptLength));
+        return promptReached - before;
+    }
+
+    /** The same after pages were taken over from others. */
+    int newCachedTokens() {
+        int count = newPromptTokens();
+        cachedTokens += count;
+        return count;
+    }
+
     int pending() {
         return length - computed;
     }
@@ -146,7 +213,7 @@ public final class Request {
     }
 
     boolean isOver() {
-        return finished || cancelled || failure != null;
+        return finished || cancelled || expired || failure != null;
     }
 
     /** A drafted position's logits are of use only once the client has appended that very token. */

@@ -34,12 +34,15 @@ public final class Scheduler {
     private final StepCosts costs;
     private final DraftPlanner planner;
     private final StepTrace trace = new StepTrace();
-    private final Deque<Request> waiting = new ArrayDeque<>();
+    private final StepBudget budget;
+    private final Counters counters = new Counters();
+    private final FairQueue waiting = new FairQueue();
     /** Oldest first. Loops use indices, so that a step allocates nothing. */
     private final List<Request> running = new ArrayList<>();
 
     private final List<Request> packed = new ArrayList<>();
     private final Predicate<Request> endIfOver = this::endIfOver;
+    private long nowNanos;
 
     public Scheduler(Program program, PagePool pages, int vocabulary) {
         this(program, pages, vocabulary, System::nanoTime);
@@ -51,8 +54,13 @@ public final class Scheduler {
         this.pages = pages;
         limits = program.step().limits();
         logits = new RowCursor(program, vocabulary);
+        budget = new StepBudget(pages, limits.tokens());
         costs = new StepCosts(limits.sequences());
         planner = new DraftPlanner(costs, limits.sequences());
+    }
+
+    public Counters counters() {
+        return counters;
     }
 
     public void submit(Request request) {
@@ -65,14 +73,15 @@ public final class Scheduler {
         int draftedRows = 0;
         try (Span _ = PROFILER.operation("schedule")) {
             retire();
-            while (!waiting.isEmpty() && running.size() < limits.sequences() && pages.cover(waiting.element())) {
-                running.add(waiting.remove());
-            }
-            shareTokens();
+            admit();
+            budget.divide(running);
+            makeRoom();
             packed.clear();
             pack(true);
             hasPrompts = !packed.isEmpty();
             pack(false);
+            isolateSuspect();
+            publishLevels();
             if (packed.isEmpty()) {
                 return false;
             }
@@ -84,14 +93,7 @@ public final class Scheduler {
         }
         FlightEvents.Timing event = FlightEvents.beginStep();
         try (Span step = PROFILER.step()) {
-            try (Span _ = PROFILER.operation("prepare")) {
-                trace.describe(step, packed);
-                prepare();
-            }
-            long nanos;
-            try (Span _ = PROFILER.operation("run")) {
-                nanos = run();
-            }
+            long nanos = run(step);
             try (Span _ = PROFILER.operation("deliver")) {
                 if (nanos != FAILED) {
                     deliver();
@@ -108,29 +110,29 @@ public final class Scheduler {
 
     /** Ends every request. */
     public void failAll(Throwable failure) {
-        running.addAll(waiting);
-        waiting.clear();
+        while (!waiting.isEmpty()) {
+            running.add(waiting.takeNext());
+        }
         running.forEach(request -> request.failure = failure);
         retire();
     }
 
-    /** Decoding requests are served before prompts take the rest, so a long prompt does not stall a stream. */
-    private void shareTokens() {
-        int decoding = 0;
-        for (int i = 0; i < running.size(); i++) {
-            decoding += running.get(i).pending() == 1 ? 1 : 0;
+    private void admit() {
+        while (!waiting.isEmpty() && running.size() < limits.sequences() && pages.admit(waiting.next())) {
+            running.add(waiting.takeNext());
         }
-        int left = limits.tokens();
-        int leftForPrompts = Math.max(1, left - decoding);
+        for (int i = 0; i < running.size(); i++) {
+            pages.skipKnownPages(running.get(i));
+            counters.cachedPromptTokens.addAndGet(running.get(i).newCachedTokens());
+        }
+    }
+
+    private void makeRoom() {
         for (int i = 0; i < running.size(); i++) {
             Request request = running.get(i);
-            boolean prompt = request.pending() > 1;
-            request.chunk = Math.min(request.pending(), prompt ? Math.min(left, leftForPrompts) : left);
             if (request.chunk > 0 && !makeRoom(request)) {
                 request.chunk = 0;
             }
-            left -= request.chunk;
-            leftForPrompts -= prompt ? request.chunk : 0;
         }
     }
 
@@ -141,7 +143,8 @@ public final class Scheduler {
             }
             Request youngest = running.removeLast();
             pages.release(youngest);
-            waiting.addFirst(youngest);
+            waiting.addPreempted(youngest);
+            counters.preemptions.incrementAndGet();
         }
         return true;
     }
@@ -150,6 +153,17 @@ public final class Scheduler {
         for (int i = 0; i < running.size(); i++) {
             Request request = running.get(i);
             if (request.chunk > 0 && (request.pending() > 1) == prompts) {
+                packed.add(request);
+            }
+        }
+    }
+
+    private void isolateSuspect() {
+        for (int i = 0; i < packed.size(); i++) {
+            Request request = packed.get(i);
+            if (request.suspect) {
+                request.suspect = false;
+                packed.clear();
                 packed.add(request);
             }
         }
@@ -178,19 +192,31 @@ public final class Scheduler {
     }
 
     /**
-     * The host may run short of heap for a moment. That fails the requests that it hits, and not the model.
+     * A step may fail, as when the host runs short of heap for a moment. Each of its requests then tries alone, and only
+     * one that fails alone ends.
      *
      * @return the nanoseconds that the program took, or {@link #FAILED}
      */
-    private long run() {
-        long start = nanoClock.getAsLong();
+    private long run(Span step) {
+        counters.steps.incrementAndGet();
         try {
-            program.run();
+            try (Span _ = PROFILER.operation("prepare")) {
+                trace.describe(step, packed);
+                prepare();
+            }
+            try (Span _ = PROFILER.operation("run")) {
+                long start = nanoClock.getAsLong();
+                program.run();
+                return nanoClock.getAsLong() - start;
+            }
         } catch (RuntimeException | OutOfMemoryError e) {
-            packed.forEach(request -> request.failure = e);
+            for (Request request : packed) {
+                request.suspect = true;
+                request.failure = packed.size() == 1 ? e : null;
+                pages.keep(request, request.length);
+            }
             return FAILED;
         }
-        return nanoClock.getAsLong() - start;
     }
 
     private void deliver() {
@@ -199,12 +225,14 @@ public final class Scheduler {
             Request request = packed.get(i);
             int wanted = request.wantedInChunk();
             request.computed += request.chunk;
+            counters.computedPromptTokens.addAndGet(request.newPromptTokens());
             boolean hasDraft = request.computed > request.length;
             deliver(request, row, wanted);
             if (hasDraft) {
                 request.dropDraft();
                 pages.keep(request, request.length);
             }
+            pages.share(request);
             row += wanted;
         }
     }
@@ -216,23 +244,38 @@ public final class Scheduler {
                 request.firstWanted = firstPosition + i + 1;
                 request.client.accept(request, firstPosition + i, logits.at(firstRow + i));
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
             request.failure = e;
         }
     }
 
     private void retire() {
+        nowNanos = nanoClock.getAsLong();
         running.removeIf(endIfOver);
         waiting.removeIf(endIfOver);
+        publishLevels();
     }
 
     private boolean endIfOver(Request request) {
+        request.checkDeadline(nowNanos);
         if (!request.isOver()) {
             return false;
         }
         pages.release(request);
+        // Before the client hears of it, so that it finds its place in the queue free again.
+        counters.ended.incrementAndGet();
         request.trace.end(request);
-        request.client.ended(request.failure);
+        try {
+            request.client.ended(request.failure);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            request.client.ended(e);
+        }
         return true;
+    }
+
+    private void publishLevels() {
+        counters.running.set(running.size());
+        counters.usedPages.set(limits.pages() - pages.free());
+        counters.keptPages.set(pages.kept());
     }
 }

@@ -232,7 +232,7 @@ class DraftingTest {
             assertThat(history).isEqualTo(text.subList(0, history.size()));
             return text.get(history.size());
         });
-        pages = new PagePool(limits.pages(), program::poison);
+        pages = new PagePool(limits.pages(), true, program::poison);
         scheduler = new Scheduler(program, pages, VOCABULARY, this::clock);
     }
 

@@ -63,7 +63,7 @@ class SchedulerTest {
 
     private void open(StepLimits limits, Function<List<Integer>, Integer> script) {
         program = new ScriptedProgram(limits, VOCABULARY, script);
-        pages = new PagePool(limits.pages(), program::poison);
+        pages = new PagePool(limits.pages(), true, program::poison);
         scheduler = new Scheduler(program, pages, VOCABULARY);
     }
 

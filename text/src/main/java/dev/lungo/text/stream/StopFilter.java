@@ -8,7 +8,7 @@ import java.util.List;
  * Passes text on up to the first stop string to be completed, and of two that end together the longer. The work per
  * character is constant for each stop string, however long.
  */
-final class StopFilter {
+public final class StopFilter {
     private final List<Stop> stops = new ArrayList<>();
     private boolean stopped;
 
@@ -16,7 +16,7 @@ final class StopFilter {
     private String heldFrom = "";
     private int heldLength;
 
-    StopFilter(List<String> stopStrings) {
+    public StopFilter(List<String> stopStrings) {
         for (String text : stopStrings) {
             // Half a surrogate pair is no text that a model can write, and matching it would cut a character in two.
             if (!text.isEmpty() && StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
@@ -25,11 +25,11 @@ final class StopFilter {
         }
     }
 
-    boolean stopped() {
+    public boolean stopped() {
         return stopped;
     }
 
-    String accept(String text) {
+    public String accept(String text) {
         if (stopped || text.isEmpty()) {
             return "";
         }
@@ -59,7 +59,7 @@ final class StopFilter {
         return safe;
     }
 
-    String finish() {
+    public String finish() {
         for (Stop stop : stops) {
             stop.matched = 0;
         }

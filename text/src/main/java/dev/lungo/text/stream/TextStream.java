@@ -1,29 +1,31 @@
 package dev.lungo.text.stream;
 
 import dev.lungo.text.tokenizer.Tokenizer;
-import java.util.List;
+import java.util.Set;
 
 /**
- * Turns generated tokens into text as they arrive. The pieces never split a character and never show the beginning of
- * a stop string; joined, they are the text of the tokens, less special tokens, up to the first stop string. One reply
- * and one thread at a time.
+ * Turns generated tokens into text as they arrive. The pieces never split a character; joined, they are the text of the
+ * tokens, less special tokens. One reply and one thread at a time.
  */
 public final class TextStream {
     private final Tokenizer tokenizer;
+    private final Set<Integer> markers;
     private final Utf8Assembler characters = new Utf8Assembler();
-    private final StopFilter stops;
     private boolean dropLeadingSpace;
 
-    /** @param continuesText whether the tokens go on from earlier text, so that a leading space is a real one */
-    public TextStream(Tokenizer tokenizer, List<String> stopStrings, boolean continuesText) {
+    /**
+     * @param markers the special tokens that are kept, as their spelling
+     * @param continuesText whether the tokens go on from earlier text, so that a leading space is a real one
+     */
+    public TextStream(Tokenizer tokenizer, Set<Integer> markers, boolean continuesText) {
         this.tokenizer = tokenizer;
-        this.stops = new StopFilter(stopStrings);
+        this.markers = markers;
         this.dropLeadingSpace = !continuesText && tokenizer.dropsLeadingSpace();
     }
 
-    /** Returns the text that is now safe to show, which may be none. After a stop string it is always none. */
+    /** Returns the text that is now whole, which may be none. */
     public String accept(int token) {
-        if (stopped() || tokenizer.isSpecial(token)) {
+        if (tokenizer.isSpecial(token) && !markers.contains(token)) {
             return "";
         }
         String text = characters.accept(tokenizer.bytes(token));
@@ -31,16 +33,11 @@ public final class TextStream {
             dropLeadingSpace = false;
             text = text.startsWith(" ") ? text.substring(1) : text;
         }
-        return stops.accept(text);
-    }
-
-    /** Whether a stop string has appeared. */
-    public boolean stopped() {
-        return stops.stopped();
+        return text;
     }
 
     /** Returns what was held back. A character that was never completed becomes U+FFFD, as it does unstreamed. */
     public String finish() {
-        return stops.accept(characters.finish()) + stops.finish();
+        return characters.finish();
     }
 }

@@ -1,5 +1,6 @@
 package dev.lungo.text.stream;
 
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.text.tokenizer.Fixtures;
@@ -24,8 +25,27 @@ class TextStreamTest {
     private static final Tokenizer SCRIPTED = Tokenizer.fromVocabulary(
             new Vocabulary("llama", null, TOKENS, null, null, List.of(), 1, 2, 0, null, null, null));
 
+    /** Text and then stop strings, as a reply has them. */
+    private record Filtered(TextStream text, StopFilter stops) {
+        Filtered(Tokenizer tokenizer, List<String> stops, boolean continuesText) {
+            this(new TextStream(tokenizer, Set.of(), continuesText), new StopFilter(stops));
+        }
+
+        String accept(int token) {
+            return stops.accept(text.accept(token));
+        }
+
+        String finish() {
+            return stops.accept(text.finish()) + stops.finish();
+        }
+
+        boolean stopped() {
+            return stops.stopped();
+        }
+    }
+
     /** One delta for each token, and then what was held. */
-    private static List<String> deltas(TextStream stream, String... tokens) {
+    private static List<String> deltas(Filtered stream, String... tokens) {
         List<String> deltas = new ArrayList<>();
         for (String token : tokens) {
             deltas.add(stream.accept(SCRIPTED.idOf(token)));
@@ -34,20 +54,20 @@ class TextStreamTest {
         return deltas;
     }
 
-    private static TextStream stoppingAt(String... stops) {
-        return new TextStream(SCRIPTED, List.of(stops), false);
+    private static Filtered stoppingAt(String... stops) {
+        return new Filtered(SCRIPTED, List.of(stops), false);
     }
 
     @Test
     void aStopStringAcrossTokensIsNeverShown() {
-        TextStream stream = stoppingAt("END");
+        Filtered stream = stoppingAt("END");
         assertThat(deltas(stream, "go▁E", "N", "D▁more", "a")).containsExactly("go ", "", "", "", "");
         assertThat(stream.stopped()).isTrue();
     }
 
     @Test
     void aStopStringThatIsOnlyBegunIsShownAtTheEnd() {
-        TextStream stream = stoppingAt("END");
+        Filtered stream = stoppingAt("END");
         assertThat(deltas(stream, "go▁E", "N", "</s>")).containsExactly("go ", "", "", "EN");
         assertThat(stream.stopped()).isFalse();
     }
@@ -65,14 +85,14 @@ class TextStreamTest {
     @Test
     void aStopStringCannotCutAnEmojiInHalf() {
         // 😁 has the same high surrogate as 😀.
-        TextStream stream = stoppingAt("😁", "😀".substring(0, 1), "😀".substring(1), "");
+        Filtered stream = stoppingAt("😁", "😀".substring(0, 1), "😀".substring(1), "");
         assertThat(deltas(stream, "<0xF0>", "<0x9F>", "<0x98>", "<0x80>")).containsExactly("", "", "", "😀", "");
     }
 
     @Test
     void theLeadingSpaceIsKeptOnlyWhenTextIsContinued() {
         assertThat(deltas(stoppingAt(), "<s>", "▁a", "▁a")).containsExactly("", "a", " a", "");
-        assertThat(deltas(new TextStream(SCRIPTED, List.of(), true), "▁a", "▁a"))
+        assertThat(deltas(new Filtered(SCRIPTED, List.of(), true), "▁a", "▁a"))
                 .containsExactly(" a", " a", "");
     }
 
@@ -130,7 +150,7 @@ class TextStreamTest {
     }
 
     private static String streamed(Tokenizer tokenizer, int[] ids, List<String> stops) {
-        TextStream stream = new TextStream(tokenizer, stops, false);
+        Filtered stream = new Filtered(tokenizer, stops, false);
         StringBuilder text = new StringBuilder();
         for (int id : ids) {
             text.append(stream.accept(id));

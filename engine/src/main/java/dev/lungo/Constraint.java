@@ -1,0 +1,36 @@
+package dev.lungo;
+
+import dev.lungo.engine.GrammarConstraint;
+import dev.lungo.text.Json;
+import java.util.List;
+import java.util.Map;
+import dev.lungo.text.constraint.Regex;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * What a reply's text must match. The model can choose only tokens that keep it on course, so every reply that it ends
+ * itself matches. It does not see the constraint: say in the prompt what you want.
+ *
+ * <p>Only the constraints that these factories make can be used. Each factory throws {@link IllegalArgumentException} for what is broken or not supported, and names it.
+ */
+public interface Constraint {
+    /** JSON that is valid under this JSON schema. */
+    static Constraint jsonSchema(String schema) {
+        return GrammarConstraint.ofSchema(Json.parse(schema.getBytes(UTF_8), "The schema"));
+    }
+
+    /** Any JSON object. */
+    static Constraint jsonObject() {
+        return GrammarConstraint.ofSchema(Map.of("type", "object"));
+    }
+
+    /** A text that the pattern, in ECMAScript's syntax, matches from end to end. */
+    static Constraint regex(String pattern) {
+        return new GrammarConstraint(grammar -> Regex.whole(grammar, pattern));
+    }
+
+    /** Exactly one of these texts. */
+    static Constraint choice(List<String> texts) {
+        List<String> copy = List.copyOf(texts);
+        return new GrammarConstraint(grammar -> grammar.either(copy.stream().map(grammar::literal).toList()));
+    }
+}

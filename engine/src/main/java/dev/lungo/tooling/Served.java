@@ -1,0 +1,167 @@
+package dev.lungo.tooling;
+
+import dev.lungo.engine.schedule.Counters;
+import dev.lungo.engine.Diagnostics;
+import java.time.Duration;
+import dev.lungo.engine.schedule.Engine;
+import dev.lungo.tooling.stream.Extras;
+import dev.lungo.engine.Failures;
+import dev.lungo.GenerationOptions;
+import java.util.List;
+import dev.lungo.LoadOptions;
+import dev.lungo.engine.LoadedModel;
+import java.util.Map;
+import dev.lungo.engine.ModelText;
+import dev.lungo.runtime.plans.PlanStatistics;
+import dev.lungo.engine.Prompt;
+import dev.lungo.tooling.stream.ReplyListener;
+import dev.lungo.engine.ReplyWriter;
+import dev.lungo.engine.schedule.Request;
+import dev.lungo.runtime.plans.TuneOutcome;
+import dev.lungo.engine.Tuning;
+import dev.lungo.graph.backend.TuningScope;
+/** A loaded model as a server needs it: nothing here waits for a reply. Thread-safe. */
+public final class Served implements AutoCloseable {
+    /** A prompt with its compiled constraints. Any number of one request's replies may use it. */
+    public static final class Input {
+        private final Prompt prompt;
+
+        private Input(Prompt prompt) {
+            this.prompt = prompt;
+        }
+
+        /** The caller must not change them. */
+        public int[] tokens() {
+            return prompt.tokens();
+        }
+    }
+
+    public record Job(Input input, GenerationOptions options, Extras extras, ReplyListener listener) {}
+
+    /** The first five are levels, and the rest totals. */
+    public record Statistics(
+            int running,
+            int waiting,
+            int pages,
+            int usedPages,
+            int keptPages,
+            long steps,
+            long preemptions,
+            long computedPromptTokens,
+            long cachedPromptTokens,
+            long planHits,
+            long planMisses) {}
+
+    private final LoadedModel model;
+    private final ModelText text;
+
+    private Served(LoadedModel model) {
+        this.model = model;
+        text = model.text();
+        text.prepareForConstraints();
+    }
+
+    public static Served load(String name, LoadOptions options) {
+        LoadedModel model = LoadedModel.load(name, options, Diagnostics.fromSystemProperty());
+        try {
+            return new Served(model);
+        } catch (RuntimeException e) {
+            model.close();
+            throw e;
+        }
+    }
+
+    /** @param messages as OpenAI's API has them, with each content a string */
+    public Input chat(List<?> messages, Map<?, ?> templateArguments, GenerationOptions options) {
+        return new Input(text.chat(messages, templateArguments, options));
+    }
+
+    public List<Input> completions(List<int[]> prompts, GenerationOptions options) {
+        prompts.forEach(model.engine()::requireReadable);
+        Prompt shared = text.completion(new int[0], options);
+        return prompts.stream().map(tokens -> new Input(shared.withTokens(tokens))).toList();
+    }
+
+    /**
+     * Starts all the jobs, or none.
+     *
+     * @return cancels them
+     */
+    public Runnable start(List<Job> jobs) {
+        Engine engine = model.engine();
+        List<Request> requests = jobs.stream()
+                .map(job -> new ReplyWriter(engine, text, job.input.prompt, job.options, job.extras, job.listener).request())
+                .toList();
+        engine.submit(requests);
+        return () -> requests.forEach(engine::cancel);
+    }
+
+    /** Control tokens that the text spells are read as such. */
+    public int[] tokenize(String input, boolean addSpecialTokens) {
+        return text.encode(input, addSpecialTokens);
+    }
+
+    public String detokenize(int[] tokens) {
+        return Failures.translate(() -> text.tokenizer().decode(tokens));
+    }
+
+    /** The UTF-8 that a token stands for, which may be part of a character. */
+    public byte[] bytes(int token) {
+        return token < text.tokenizer().size() ? text.tokenizer().bytes(token) : new byte[0];
+    }
+
+    /** The model's own, or else 1. */
+    public double usualTemperature() {
+        return text.declaredTemperature().orElse(1);
+    }
+
+    public boolean templateMentions(String variable) {
+        return text.templateMentions(variable);
+    }
+
+    public int contextLength() {
+        return model.engine().limits().context();
+    }
+
+    public boolean isRunning() {
+        return model.engine().isOpen();
+    }
+
+    public Statistics statistics() {
+        Engine engine = model.engine();
+        Counters counters = engine.counters();
+        PlanStatistics plans = model.program().plans().statistics();
+        int running = counters.running.get();
+        return new Statistics(
+                running,
+                Math.max(0, engine.unfinished() - running),
+                engine.limits().pages(),
+                counters.usedPages.get(),
+                counters.keptPages.get(),
+                counters.steps.get(),
+                counters.preemptions.get(),
+                counters.computedPromptTokens.get(),
+                counters.cachedPromptTokens.get(),
+                plans.hits(),
+                plans.misses());
+    }
+
+    /** Searches for the plans that steps have gone without. An interrupt ends it with a {@link LungoException}. */
+    public void tuneMissedPlans(Duration budget, Runnable afterEachSearch) {
+        Tuning.run(model, budget, TuningScope.MISSED, (_, _, _, outcome) -> {
+            if (outcome == TuneOutcome.TUNED) {
+                afterEachSearch.run();
+            }
+        });
+    }
+
+    @Override
+    public String toString() {
+        return model.summary();
+    }
+
+    @Override
+    public void close() {
+        model.close();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.lungo.text.constraint;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.lungo.text.Json;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+/** The terms of a schema's objects and arrays. Properties come in the order in which the schema lists them. */
+final class Containers {
+    private static final int MAX_INDENT = 32;
+
+    private final Grammar grammar;
+    private final Scalars scalars;
+    private final Function<Conjunction, Term> values;
+    /** Bounded, since a model that is kept from what it wants would otherwise write white space for ever. */
+    private final Term space;
+
+    private final Term comma;
+    private final Term colon;
+
+    Containers(Grammar grammar, Scalars scalars, Function<Conjunction, Term> values) {
+        this.grammar = grammar;
+        this.scalars = scalars;
+        this.values = values;
+        space = Regex.whole(grammar, "( |\\n[ \\t]{0," + MAX_INDENT + "})?");
+        comma = grammar.sequence(grammar.literal(","), space);
+        colon = Regex.whole(grammar, ": ?");
+    }
+
+    Term object(Conjunction schema) {
+        Set<String> required = schema.required();
+        Set<String> declared = new LinkedHashSet<>();
+        schema.parts().forEach(part -> part.properties().keySet().forEach(name -> declared.add(String.valueOf(name))));
+        declared.addAll(required);
+        List<String> names = List.copyOf(declared);
+        List<Term> members = names.stream()
+                .map(name -> grammar.sequence(
+                        grammar.literal(Json.write(name)), colon, values.apply(schema.property(name))))
+                .toList();
+
+        // From the back: what may follow a member, and the ways to begin before the first required one.
+        Term extra = extraMember(schema, names);
+        Term rest = grammar.repeat(grammar.sequence(comma, extra), 0, Term.MANY);
+        List<Term> beginnings = new ArrayList<>(List.of(grammar.sequence(extra, rest)));
+        for (int i = names.size() - 1; i >= 0; i--) {
+            Term member = grammar.sequence(comma, members.get(i));
+            boolean needed = required.contains(names.get(i));
+            if (needed) {
+                beginnings.clear();
+            }
+            beginnings.add(grammar.sequence(members.get(i), rest));
+            rest = grammar.sequence(needed ? member : grammar.optional(member), rest);
+        }
+        return enclosed("{", grammar.either(beginnings), required.isEmpty(), "}");
+    }
+
+    Term array(Conjunction schema) {
+        int least = schema.least("minItems");
+        int most = schema.most("maxItems");
+        int listed = schema.parts().stream().mapToInt(part -> part.list(listKeyword(part)).size()).max().orElse(0);
+        if (listed > 0 && schema.parts().stream().noneMatch(part -> part.has(restKeyword(part)))) {
+            most = Math.min(most, Math.max(listed, least));
+        }
+        if (least > most || most == 0) {
+            return enclosed("[", Term.NOTHING, least == 0, "]");
+        }
+        int spelled = Math.clamp(listed, 1, most);
+        Term rest = grammar.repeat(
+                grammar.sequence(comma, item(schema, spelled)),
+                Math.max(0, least - spelled),
+                most == Term.MANY ? most : most - spelled);
+        for (int i = spelled - 1; i > 0; i--) {
+            Term more = grammar.sequence(comma, item(schema, i), rest);
+            rest = i < least ? more : grammar.optional(more);
+        }
+        return enclosed("[", grammar.sequence(item(schema, 0), rest), least == 0, "]");
+    }
+
+    private Term enclosed(String open, Term content, boolean mayBeEmpty, String close) {
+        Term filled = grammar.sequence(space, content, space, grammar.literal(close));
+        return grammar.sequence(
+                grammar.literal(open), mayBeEmpty ? grammar.either(filled, grammar.literal(close)) : filled);
+    }
+
+    private Term item(Conjunction schema, int index) {
+        List<SchemaNode> nodes = new ArrayList<>();
+        for (SchemaNode part : schema.parts()) {
+            if (index < part.list(listKeyword(part)).size()) {
+                nodes.add(part.child(listKeyword(part), index));
+            } else if (part.has(restKeyword(part))) {
+                nodes.add(part.child(restKeyword(part)));
+            }
+        }
+        return values.apply(Conjunction.of(nodes));
+    }
+
+    /** Older drafts list a tuple under {@code items}. */
+    private static String listKeyword(SchemaNode part) {
+        return part.keywords().get("items") instanceof List ? "items" : "prefixItems";
+    }
+
+    private static String restKeyword(SchemaNode part) {
+        return listKeyword(part).equals("items") ? "additionalItems" : "items";
+    }
+
+    /** A schema that lists its properties gets no others unless it asks for them, though they would be valid. */
+    private Term extraMember(Conjunction schema, List<String> declared) {
+        Conjunction names =
+                Conjunction.of(schema.having("propertyNames").map(part -> part.child("propertyNames")).toList());
+        boolean namesAreFree = names.parts().stream().allMatch(part -> !part.without("type").constrains())
+                && names.allowedTypes().contains("string");
+        if (!namesAreFree && !declared.isEmpty()) {
+            throw names.parts().getFirst().fault("is supported only for an object without listed properties");
+        } else if (schema.hasAny(Set.of("properties")) && !schema.hasAny(Set.of("additionalProperties"))) {
+            return Term.NOTHING;
+        }
+        Term value = values.apply(schema.property(null));
+        if (value.isNothing()) {
+            return value;
+        }
+        Term name = namesAreFree
+                ? scalars.quoted(otherThan(declared))
+                : grammar.sequence(grammar.literal("\""), grammar.after(values.apply(names), "\""));
+        return grammar.sequence(name, colon, value);
+    }
+
+    /** A second value under a declared name would take the place of the first. */
+    private Term otherThan(List<String> names) {
+        Map<String, Set<Integer>> following = new HashMap<>(Map.of("", new HashSet<>()));
+        for (String name : names) {
+            String prefix = "";
+            for (int c : name.codePoints().toArray()) {
+                grammar.spend(prefix.length());
+                requireNonNull(following.get(prefix)).add(c);
+                prefix += Character.toString(c);
+                following.putIfAbsent(prefix, new HashSet<>());
+            }
+        }
+        Set<String> taken = Set.copyOf(names);
+        List<String> prefixes = new ArrayList<>(following.keySet());
+        prefixes.sort(Comparator.comparingInt(String::length).reversed());
+        Map<String, Term> rests = new HashMap<>();
+        for (String prefix : prefixes) {
+            List<Term> options = new ArrayList<>(List.of(taken.contains(prefix) ? Term.NOTHING : Term.DONE));
+            List<CharSet> known = new ArrayList<>();
+            for (int c : requireNonNull(following.get(prefix))) {
+                known.add(CharSet.range(c, c));
+                Term rest = requireNonNull(rests.get(prefix + Character.toString(c)));
+                options.add(grammar.sequence(grammar.chars(known.getLast()), rest));
+            }
+            options.add(grammar.sequence(grammar.chars(CharSet.union(known).complement()), grammar.anyText()));
+            rests.put(prefix, known.isEmpty() && !taken.contains(prefix) ? grammar.anyText() : grammar.either(options));
+        }
+        return requireNonNull(rests.get(""));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.lungo.text.reply;
+
+import dev.lungo.text.chat.Chat;
+import dev.lungo.text.chat.ChatTemplate;
+import dev.lungo.text.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import dev.lungo.text.PromptText;
+import dev.lungo.text.template.TemplateException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** How one model's template deals with tools and reasoning. Immutable. */
+public final class Dialect {
+    /** A prompt, and the form of the reply to it. */
+    public record Turn(PromptText prompt, ReplyForm form) {}
+
+    private static final String PROBE = "lungo_probe";
+    private static final String PROBE_CHAT = """
+            {"tools": [{"type": "function", "function": {"name": "lungo_probe", "description": "lungo_described",
+               "parameters": {"type": "object", "properties": {"probe": {"type": "integer", "description": "A number."}}}}}],
+             "messages": [{"role": "user", "content": "Go."},
+               {"role": "assistant", "content": "", "tool_calls": [{"id": "abcdefghi", "type": "function",
+                  "function": {"name": "lungo_probe", "arguments": {"probe": 1}}}]},
+               {"role": "tool", "tool_call_id": "abcdefghi", "name": "lungo_probe", "content": "Done."}]}""";
+
+    private final ChatTemplate template;
+    private final @Nullable Thinking thinking;
+    /** Found when first needed, since most chats have no tools. */
+    private volatile @Nullable Optional<ToolSyntax> ownSyntax;
+
+    public Dialect(ChatTemplate template, String source) {
+        this.template = template;
+        thinking = Thinking.usedBy(source).orElse(null);
+    }
+
+    /** @throws IllegalArgumentException if the template refuses the chat */
+    public Turn turn(Chat chat, Wishes wishes) {
+        Map<String, @Nullable Object> arguments = new LinkedHashMap<>(chat.arguments());
+        if (!wishes.reasoning()) {
+            arguments.put("enable_thinking", false);
+        }
+        Chat asked = new Chat(chat.messages(), chat.tools(), arguments, true);
+        ToolSyntax own = ToolHistory.isIn(asked) ? ownSyntax().orElse(null) : ToolSyntax.TAGGED;
+        PromptText prompt = own != null
+                ? template.renderForGeneration(ToolHistory.forTemplate(asked, own))
+                : renderWithGenericTools(asked, wishes);
+        ToolSyntax syntax = Objects.requireNonNullElse(own, ToolSyntax.TAGGED);
+        if (thinking == null || prompt.endsWithMarker(thinking.close())) {
+            return new Turn(prompt, new ReplyForm(null, false, syntax, wishes));
+        }
+        boolean opened = prompt.endsWithMarker(thinking.open());
+        if (Boolean.FALSE.equals(arguments.get("enable_thinking"))) {
+            // The template has no switch of its own, so the reasoning is closed before it begins.
+            String empty = (opened ? "" : thinking.open() + "\n") + "\n" + thinking.close() + "\n\n";
+            return new Turn(prompt.followedBy(empty), new ReplyForm(null, false, syntax, wishes));
+        }
+        return new Turn(prompt, new ReplyForm(thinking, opened, syntax, wishes));
+    }
+
+    private PromptText renderWithGenericTools(Chat chat, Wishes wishes) {
+        try {
+            return template.renderForGeneration(GenericTools.describe(chat, wishes, "system"));
+        } catch (TemplateException maybeNoSystemRole) {
+            return template.renderForGeneration(GenericTools.describe(chat, wishes, "user"));
+        }
+    }
+
+    private Optional<ToolSyntax> ownSyntax() {
+        Optional<ToolSyntax> known = ownSyntax;
+        if (known == null) {
+            known = probe();
+            ownSyntax = known;
+        }
+        return known;
+    }
+
+    private Optional<ToolSyntax> probe() {
+        try {
+            String prompt = template.render(Chat.fromJson(Json.parse(PROBE_CHAT.getBytes(UTF_8), PROBE))).text();
+            return prompt.contains("lungo_described") ? ToolSyntax.seenIn(prompt, PROBE) : Optional.empty();
+        } catch (TemplateException noPlaceForTools) {
+            return Optional.empty();
+        }
+    }
+}
