@@ -9,10 +9,11 @@
   </parent>
 
   <artifactId>lungo-app</artifactId>
-  <description>The command line.</description>
+  <description>The command line and the server.</description>
 
   <properties>
     <jline.version>4.6.0</jline.version>
+    <server.groups>io.vertx,io.netty,com.fasterxml,io.micrometer,io.prometheus,org.hdrhistogram,org.latencyutils,org.webjars</server.groups>
   </properties>
 
   <dependencies>
@@ -52,13 +53,41 @@
       <version>0.10.2</version>
     </dependency>
     <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-web</artifactId>
+      <version>5.2.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>marked</artifactId>
+      <version>18.1.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.openai</groupId>
+      <artifactId>openai-java</artifactId>
+      <version>4.109.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>3.0.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
 
-  <!-- target/lib is the module path of ./lungo: this jar and all that it needs at run time. -->
+  <!-- target/lib is the module path of ./lungo: this jar and all that it needs at run time. Only the server
+       needs target/server-lib, which would slow every other command's start. -->
   <build>
     <plugins>
       <plugin>
@@ -76,6 +105,9 @@
               <filesets>
                 <fileset>
                   <directory>${project.build.directory}/lib</directory>
+                </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/server-lib</directory>
                 </fileset>
               </filesets>
             </configuration>
@@ -99,7 +131,20 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <excludeGroupIds>${server.groups}</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>fill-server-lib</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <includeGroupIds>${server.groups}</includeGroupIds>
+              <outputDirectory>${project.build.directory}/server-lib</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -3,6 +3,11 @@ import org.jspecify.annotations.NullMarked;
 /** The {@code lungo} command. */
 @NullMarked
 module dev.lungo.app {
+    // Only the server needs these, so the launcher adds them only for it.
+    requires static io.vertx.core;
+    requires static io.vertx.web;
+    requires static micrometer.core;
+    requires static micrometer.registry.prometheus;
     requires static org.jspecify;
     requires dev.lungo;
     requires dev.lungo.runtime;

@@ -21,6 +21,7 @@ public final class GenerationOptions {
     private static final int MAX_STOPS = 256;
     private static final int MAX_STOP_LENGTH = 4096;
     private static final int MAX_TOOLS = 512;
+    private static final int MAX_BIASES = 65_536;
     private static final GenerationOptions DEFAULTS = builder().build();
 
     private final OptionalInt maxTokens;
@@ -321,8 +322,9 @@ public final class GenerationOptions {
             return this;
         }
 
-        /** From -100 to 100: added to one token's logit. */
+        /** From -100 to 100: added to one token's logit. Up to 65,536 tokens can have one. */
         public Builder logitBias(int token, double bias) {
+            Checks.within("The number of logit biases", logitBias.size() + 1, 1, MAX_BIASES);
             logitBias.put(
                     Checks.within("A token's id", token, 0, Integer.MAX_VALUE), Checks.within("logit-bias", bias, -100, 100));
             return this;

@@ -15,7 +15,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Puts failures into words. */
 final class Errors {
     private static final Set<String> RESERVED_FLAGS =
-            Set.of("--schema", "--cp", "--cp-mode", "--tp", "--check", "--timeout");
+            Set.of("--cp", "--cp-mode", "--tp", "--check", "--timeout");
     private static final int MAX_CAUSES = 16;
 
     private Errors() {}

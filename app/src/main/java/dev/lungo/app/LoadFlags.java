@@ -1,5 +1,7 @@
 package dev.lungo.app;
 
+import java.util.function.Consumer;
+
 import dev.lungo.LoadOptions;
 import dev.lungo.tooling.Machine;
 import java.util.ArrayList;
@@ -106,8 +108,14 @@ final class LoadFlags {
 
     /** Refuses a device that cannot be used, so that no input is read for nothing. */
     LoadOptions options(Console console) {
+        return options(console, _ -> {});
+    }
+
+    /** The same with a command's own settings. */
+    LoadOptions options(Console console, Consumer<LoadOptions.Builder> more) {
         LoadOptions.Builder builder = resources(console);
         try {
+            more.accept(builder);
             builder.device(device).sameBits(sameBits).plans(plans);
             if (isa != null) {
                 builder.isa(isa);

@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
         footer = {"", "MODEL is a GGUF file, a folder of safetensors, org/name, or org/name:Q4_K_M."})
 public final class Main {
     private static final List<String> COMMANDS =
-            List.of("run", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor");
+            List.of("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor");
 
     @Option(
             names = {"-h", "--help"},
@@ -124,6 +124,7 @@ public final class Main {
     private static Subcommand create(String name) {
         return switch (name) {
             case "run" -> new RunCommand();
+            case "serve" -> new ServeCommand();
             case "score" -> new ScoreCommand();
             case "tokenize" -> new TokenizeCommand();
             case "bench" -> new BenchCommand();
@@ -132,7 +133,7 @@ public final class Main {
             case "plans" -> new PlansCommand();
             case "doctor" -> new DoctorCommand();
             case "trace" -> new TraceCommand();
-            case "embed", "serve", "collectives" ->
+            case "embed", "collectives" ->
                 throw new UsageException(Errors.notInThisVersion("the command " + name));
             default ->
                 throw new UsageException(

@@ -1,5 +1,8 @@
 package dev.lungo.app;
 
+import dev.lungo.Constraint;
+import dev.lungo.LungoException;
+
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.Lungo;
@@ -52,6 +55,10 @@ final class RunCommand implements Subcommand {
     @Option(names = "--json", order = 4, description = "Print the text, token ids, finish reason and timings as JSON.")
     boolean json;
 
+    @Option(names = "--schema", paramLabel = "FILE", order = 5, description = "Hold each reply to this JSON schema.")
+    @Nullable
+    String schema;
+
     @Mixin
     SamplingFlags sampling = new SamplingFlags();
 
@@ -70,7 +77,7 @@ final class RunCommand implements Subcommand {
         if (chats && (raw || json)) {
             throw new UsageException("--raw and --json need a prompt: as an argument, in --file, or from a pipe.");
         }
-        GenerationOptions options = sampling.options();
+        GenerationOptions options = withSchema(sampling.options(), console);
         LoadOptions loadOptions = load.options(console);
         String text = chats ? "" : readPrompt(console);
         try (Model model = Lungo.load(modelName, loadOptions)) {
@@ -81,6 +88,18 @@ final class RunCommand implements Subcommand {
             } else {
                 show(raw ? model.streamCompletion(text, options) : conversation.ask(text), console);
             }
+        }
+    }
+
+    private GenerationOptions withSchema(GenerationOptions options, Console console) {
+        if (schema == null) {
+            return options;
+        }
+        InputFile file = InputFile.read(schema, console);
+        try {
+            return options.toBuilder().constraint(Constraint.jsonSchema(file.text())).build();
+        } catch (IllegalArgumentException e) {
+            throw new LungoException("Cannot use %s. %s".formatted(file.name(), e.getMessage()), e);
         }
     }
 

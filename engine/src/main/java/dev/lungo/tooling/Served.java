@@ -89,6 +89,7 @@ public final class Served implements AutoCloseable {
      */
     public Runnable start(List<Job> jobs) {
         Engine engine = model.engine();
+        engine.requireRoom(jobs.size());
         List<Request> requests = jobs.stream()
                 .map(job -> new ReplyWriter(engine, text, job.input.prompt, job.options, job.extras, job.listener).request())
                 .toList();

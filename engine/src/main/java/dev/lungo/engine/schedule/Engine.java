@@ -95,24 +95,28 @@ public final class Engine implements AutoCloseable {
      * @throws LungoException if the model cannot read their tokens, or its queue is full
      */
     public void submit(List<Request> requests) {
-        int places = limits.sequences() + maxQueue;
-        if (requests.size() > places) {
-            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most.".formatted(requests.size(), places));
-        }
         requests.forEach(request -> requireReadable(Arrays.copyOf(request.tokens, request.length)));
         synchronized (inbox) {
-            requireOpen();
-            if (unfinished() + requests.size() > places) {
-                throw new QueueFullException(
-                        "The queue is full: this model takes %,d requests at once, and %,d more may wait. Try again later, or raise max-queue."
-                                .formatted(limits.sequences(), maxQueue));
-            }
+            requireRoom(requests.size());
             submitted.addAndGet(requests.size());
             requests.forEach(request -> request.trace.begin(request));
             inbox.addAll(requests);
             interruptIdleErrand();
         }
         LockSupport.unpark(thread);
+    }
+
+    /** @throws LungoException if this many more requests would not be taken now */
+    public void requireRoom(int requests) {
+        requireOpen();
+        int places = limits.sequences() + maxQueue;
+        if (requests > places) {
+            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most.".formatted(requests, places));
+        } else if (unfinished() + requests > places) {
+            throw new QueueFullException(
+                    "The queue is full: this model takes %,d requests at once, and %,d more may wait. Try again later, or raise max-queue."
+                            .formatted(limits.sequences(), maxQueue));
+        }
     }
 
     /** @throws LungoException if the model cannot read these tokens */

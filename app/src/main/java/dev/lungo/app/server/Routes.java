@@ -1,0 +1,165 @@
+package dev.lungo.app.server;
+
+import dev.lungo.app.server.api.ApiException;
+import dev.lungo.app.server.api.ChatRoute;
+import dev.lungo.app.server.api.CompletionRoute;
+import dev.lungo.app.server.api.Fields;
+import dev.lungo.app.server.api.JsonObject;
+import dev.lungo.app.server.api.Order;
+import dev.lungo.app.server.api.TokenRoutes;
+import dev.lungo.tooling.Served;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.Future;
+
+/** Which handler answers which request. Whatever takes time runs on a worker. */
+final class Routes {
+    private interface OrderReader {
+        Order read(Fields request, Served model, String caller);
+    }
+
+    private final ServerOptions options;
+    private final Models models;
+    private final Metrics metrics;
+    private final IdleTuner tuner;
+    private final Captures captures;
+    private final Executor workers;
+    private final Bodies bodies = new Bodies();
+
+    Routes(ServerOptions options, Models models, Metrics metrics, IdleTuner tuner, Captures captures, Executor workers) {
+        this.options = options;
+        this.models = models;
+        this.metrics = metrics;
+        this.tuner = tuner;
+        this.captures = captures;
+        this.workers = workers;
+    }
+
+    Router router(Vertx vertx, Guard guard, Connections connections) {
+        Router router = Router.router(vertx);
+        router.route().handler(connections::asked).handler(metrics::time).handler(guard::checkSite);
+        router.route("/health").method(HttpMethod.GET).method(HttpMethod.HEAD).handler(this::health);
+        Page.addTo(router);
+
+        router.route().handler(guard::checkKey);
+        router.post("/v1/chat/completions").handler(context -> generate(context, ChatRoute::read));
+        router.post("/v1/completions").handler(context -> generate(context, CompletionRoute::read));
+        router.get("/v1/models").handler(context -> Responses.json(context.response(), models.list()));
+        router.getWithRegex("/v1/models/(?<name>.+)").handler(context -> Responses.json(
+                context.response(), models.describe(models.named(context.pathParam("name")))));
+        router.post("/tokenize").handler(context -> answer(context, TokenRoutes::tokenize));
+        router.post("/detokenize").handler(context -> answer(context, TokenRoutes::detokenize));
+        router.get("/metrics").handler(metrics::scrape);
+        addCaptures(router);
+
+        router.route().failureHandler(Routes::refuse);
+        for (int status : new int[] {400, 404, 405, 500}) {
+            router.errorHandler(status, context -> refuse(context, status));
+        }
+        return router;
+    }
+
+    private void addCaptures(Router router) {
+        router.post("/admin/captures").handler(context -> bodies.read(
+                        context,
+                        body -> work(() -> captures.start(Fields.parse(body.length == 0 ? new byte[] {'{', '}'} : body))))
+                .onComplete(json -> Responses.json(context.response().setStatusCode(202), json), context::fail));
+        router.get("/admin/captures/:id")
+                .handler(context -> Responses.json(context.response(), captures.status(context.pathParam("id"))));
+        router.post("/admin/captures/:id/stop")
+                .handler(context -> Responses.json(context.response(), captures.stop(context.pathParam("id"))));
+        router.get("/admin/captures/:id/trace").handler(context -> {
+            Path trace = captures.trace(context.pathParam("id"));
+            context.response()
+                    .putHeader("Content-Type", "application/gzip")
+                    .putHeader("Content-Disposition", "attachment; filename=" + trace.getFileName())
+                    .sendFile(trace.toString())
+                    .onFailure(context::fail);
+        });
+        router.get("/admin/captures/:id/report").handler(context -> {
+            String id = context.pathParam("id");
+            work(() -> captures.report(id)).onComplete(page -> Page.sendReport(context.response(), page), context::fail);
+        });
+    }
+
+    private void health(RoutingContext context) {
+        for (Hosted hosted : models.all()) {
+            if (!hosted.model().isRunning()) {
+                throw new ApiException(503, "model_stopped", "A model has stopped. Restart the server.");
+            }
+        }
+        Responses.json(context.response(), new JsonObject().put("status", "ok"));
+    }
+
+    private void generate(RoutingContext context, OrderReader reader) {
+        tuner.beginWork();
+        context.addEndHandler(_ -> tuner.endWork());
+        Context loop = context.vertx().getOrCreateContext();
+        String caller = context.request().remoteAddress().hostAddress();
+        bodies.read(
+                        context,
+                        body -> work(() -> {
+                            Fields request = Fields.parse(body);
+                            Hosted hosted = models.of(request);
+                            Order order = reader.read(request, hosted.model(), caller);
+                            new Exchange(context, loop, workers, hosted, options.requestTimeout().map(order::within).orElse(order)).start();
+                            return true;
+                        }))
+                .onFailure(context::fail);
+    }
+
+    private void answer(RoutingContext context, BiFunction<Fields, Served, JsonObject> route) {
+        bodies.read(
+                        context,
+                        body -> work(() -> {
+                            Fields request = Fields.parse(body);
+                            return Buffer.buffer(route.apply(request, models.of(request).model()).toString());
+                        }))
+                .onComplete(json -> Responses.send(context.response(), Responses.JSON, json), context::fail);
+    }
+
+    /** Its outcome comes back on the event loop. */
+    private <T> Future<T> work(Callable<T> work) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        workers.execute(() -> {
+            try {
+                outcome.complete(work.call());
+            } catch (Exception | OutOfMemoryError | StackOverflowError e) {
+                outcome.completeExceptionally(ApiException.refusing(e));
+            }
+        });
+        return Future.fromCompletionStage(outcome, requireNonNull(Vertx.currentContext()));
+    }
+
+    private static void refuse(RoutingContext context) {
+        refuse(context, context.statusCode());
+    }
+
+    private static void refuse(RoutingContext context, int status) {
+        HttpServerRequest request = context.request();
+        String asked = ApiException.quote(request.method() + " " + request.path());
+        Throwable failure = context.failure();
+        ApiException error = failure instanceof ApiException own
+                ? own
+                : switch (status) {
+                    case 400 -> new ApiException(400, null, "The request %s is malformed.".formatted(asked));
+                    case 404 -> new ApiException(404, "unknown_url", "There is no route %s.".formatted(asked));
+                    case 405 -> new ApiException(405, "method_not_allowed", "%s needs another method.".formatted(asked));
+                    default -> ApiException.failing(Objects.requireNonNullElseGet(failure, IllegalStateException::new));
+                };
+        Responses.error(context.response(), error);
+    }
+}
