@@ -44,14 +44,21 @@ class UsageTest {
             bench MODEL -p 0 -n 0 | both tests
             bench MODEL -r 0 | -r must be
             bench MODEL --depth -1 | --depth must be
-            run MODEL hi --schema s.json | does not have --schema
             run MODEL --cp 2 | does not have --cp.
             run MODEL --cp-mode=ring | does not have --cp-mode
             score --tp 2 MODEL | does not have --tp
             bench MODEL --check step | does not have --check
             bench MODEL --timeout 5 | does not have --timeout
             embed MODEL | does not have the command embed
-            serve MODEL --port 1 | does not have the command serve
+            serve | MODEL
+            serve MODEL --port 65536 | --port must be
+            serve MODEL MODEL | --alias
+            serve MODEL -a one -a two | one --alias for each
+            serve MODEL --api-key= | must not be empty
+            serve MODEL --allowed-origin example.com | https://example.com
+            serve MODEL --allowed-host example.com:80 | without a port
+            serve MODEL --parallel 0 | parallel must be
+            serve MODEL --request-timeout 0 | --request-timeout must be
             plans pin key | lungo plans pin KEY TAG
             collectives x | does not have the command collectives
             collectives check | does not have the command collectives
@@ -78,15 +85,15 @@ class UsageTest {
     @Test
     void helpShowsOnlyWhatExists() {
         assertThat(Cli.lungo("--help").result())
-                .contains("run", "score", "tokenize", "bench", "pull", "inspect", "doctor")
-                .doesNotContain("serve", "embed");
+                .contains("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "doctor")
+                .doesNotContain("embed");
         assertThat(Cli.lungo("run", "--help").result())
                 .contains("--min-p", "cuda:N")
-                .doesNotContain("--schema", "--tp");
+                .doesNotContain("--tp");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"run", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
+    @ValueSource(strings = {"run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
     void theDocsNameEveryFlag(String command) throws IOException {
         String[] flags = Pattern.compile("--[a-z-]+")
                 .matcher(Cli.lungo(command, "--help").result())

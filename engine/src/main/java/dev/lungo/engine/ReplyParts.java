@@ -55,6 +55,10 @@ final class ReplyParts implements ReplyParser.Sink {
         return calls > 0;
     }
 
+    boolean isAfterCall() {
+        return hasCalls() && parser.isOutsideCalls();
+    }
+
     boolean isWithinCall() {
         return hasCalls() && parser.isWithinCall();
     }

@@ -102,9 +102,9 @@ public final class ReplyWriter implements Request.Client {
         }
         int token;
         try (Span _ = Profiler.global().operation("sample")) {
-            token = sampler.next(logits, position, cursor);
+            token = sampler.next(logits, position, parts.isAfterCall() ? null : cursor);
         }
-        if (endTokens.contains(token)) {
+        if (endTokens.contains(token) || strays(token)) {
             finish(FinishReason.STOP);
             return;
         }
@@ -129,6 +129,14 @@ public final class ReplyWriter implements Request.Client {
                 lastNanos - firstNanos,
                 request.drafted(),
                 request.accepted()));
+    }
+
+    /**
+     * After a call the model chooses freely, and whatever does not lead to another call ends the reply. Under the mask,
+     * one that wants to go on in words would be pushed into call after call.
+     */
+    private boolean strays(int token) {
+        return cursor != null && parts.isAfterCall() && !cursor.allows(token);
     }
 
     private void write(int token, List<TokenScore> scores) {

@@ -34,6 +34,9 @@ public final class ScriptedProgram implements Program {
 
     public final AtomicInteger wholeRowsRead = new AtomicInteger();
 
+    /** A step that holds it fails. */
+    public volatile int refusedToken = -1;
+
     private final StepLayout layout;
     private final MemorySegment memory;
     private final StepBuffer step;
@@ -67,6 +70,9 @@ public final class ScriptedProgram implements Program {
     @Override
     public void run() {
         for (int row = 0; row < step.tokens(); row++) {
+            if (get(layout.token(row)) == refusedToken) {
+                throw new IllegalStateException("refused");
+            }
             slots[get(layout.slot(row))] = get(layout.token(row));
         }
         List<Integer> rows = new ArrayList<>();

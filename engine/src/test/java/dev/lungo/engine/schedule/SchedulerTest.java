@@ -1,5 +1,8 @@
 package dev.lungo.engine.schedule;
 
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.engine.sample.LogitsRow;
@@ -19,6 +22,8 @@ class SchedulerTest {
     private ScriptedProgram program;
     private PagePool pages;
     private Scheduler scheduler;
+    private long nowNanos;
+    private final List<Writer> endings = new ArrayList<>();
 
     /** Depends on every token and on their order. */
     private static int next(List<Integer> history) {
@@ -33,12 +38,18 @@ class SchedulerTest {
         Throwable failure;
 
         Writer(int promptLength, int replyLength) {
-            new SplittableRandom(promptLength).ints(promptLength, 0, VOCABULARY).forEach(actual::add);
+            this(prompt(promptLength, promptLength), replyLength, _ -> {});
+        }
+
+        Writer(int[] prompt, int replyLength, Consumer<Request> settings) {
+            int promptLength = prompt.length;
+            IntStream.of(prompt).forEach(actual::add);
             expected.addAll(actual);
             while (expected.size() < promptLength + replyLength) {
                 expected.add(next(expected));
             }
             request = new Request(actual.stream().mapToInt(Integer::intValue).toArray(), promptLength - 1, this);
+            settings.accept(request);
             scheduler.submit(request);
         }
 
@@ -57,6 +68,7 @@ class SchedulerTest {
         public void ended(Throwable failure) {
             assertThat(ended).isFalse();
             ended = true;
+            endings.add(this);
             this.failure = failure;
         }
     }
@@ -64,7 +76,16 @@ class SchedulerTest {
     private void open(StepLimits limits, Function<List<Integer>, Integer> script) {
         program = new ScriptedProgram(limits, VOCABULARY, script);
         pages = new PagePool(limits.pages(), true, program::poison);
-        scheduler = new Scheduler(program, pages, VOCABULARY);
+        scheduler = new Scheduler(program, pages, VOCABULARY, () -> nowNanos);
+    }
+
+    /** Prompts of one seed are beginnings of each other. */
+    private static int[] prompt(long seed, int length) {
+        return new SplittableRandom(seed).ints(length, 0, VOCABULARY).toArray();
+    }
+
+    private int rowsComputed() {
+        return program.steps.stream().flatMap(List::stream).mapToInt(Integer::intValue).sum();
     }
 
     private void drain() {
@@ -140,5 +161,104 @@ class SchedulerTest {
         assertThat(failing.failure).hasMessageContaining("broken");
         assertThat(healthy.actual).isEqualTo(healthy.expected);
         assertThat(pages.free()).isEqualTo(8);
+    }
+
+    @Test
+    void aStepThatFailsEndsOnlyTheRequestThatFailsAlone() {
+        open(new StepLimits(64, 4, 128, 8), SchedulerTest::next);
+        program.refusedToken = 100;
+        Writer before = new Writer(new int[] {1, 2}, 1, _ -> {});
+        Writer failing = new Writer(new int[] {1, 100}, 1, _ -> {});
+        Writer after = new Writer(new int[] {3, 4}, 1, _ -> {});
+        drain();
+        assertThat(failing.failure).hasMessage("refused");
+        assertThat(List.of(before, after)).allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
+        assertThat(pages.free()).isEqualTo(8);
+    }
+
+    @Test
+    void aShortPromptDoesNotWaitForALongOne() {
+        open(new StepLimits(16, 4, 256, 16), SchedulerTest::next);
+        new Writer(200, 1);
+        Writer quick = new Writer(5, 1);
+        scheduler.step();
+        assertThat(quick.ended).isTrue();
+    }
+
+    @Test
+    void aLaterTurnComputesOnlyWhatIsNew() {
+        open(new StepLimits(64, 4, 256, 16), SchedulerTest::next);
+        Writer first = new Writer(prompt(1, 70), 30, Request::sharePrefix);
+        drain();
+        program.steps.clear();
+        int[] history = IntStream.concat(first.actual.stream().mapToInt(Integer::intValue), IntStream.of(5, 6)).toArray();
+        Writer second = new Writer(history, 1, Request::sharePrefix);
+        drain();
+        assertThat(second.request.cachedTokens()).isEqualTo(96);
+        assertThat(rowsComputed()).isEqualTo(102 - 96);
+        assertThat(second.actual).isEqualTo(second.expected);
+    }
+
+    @Test
+    void equalPromptsThatArriveTogetherAreComputedOnce() {
+        open(new StepLimits(64, 4, 256, 32), SchedulerTest::next);
+        IntStream.range(0, 4).forEach(_ -> new Writer(prompt(1, 130), 1, Request::sharePrefix));
+        drain();
+        assertThat(rowsComputed()).isEqualTo(128 + 4 * 2);
+        assertThat(endings).hasSize(4).allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
+    }
+
+    @Test
+    void sharingEvictionPreemptionAndCancellingChangeNoAnswer() {
+        long cached = 0;
+        long preemptions = 0;
+        for (int seed = 0; seed < 200; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            int pageCount = random.nextInt(6, 14);
+            open(new StepLimits(4 << random.nextInt(6), random.nextInt(1, 7), 192, pageCount), SchedulerTest::next);
+            List<Writer> writers = new ArrayList<>();
+            for (int i = 0; i < 14; i++) {
+                writers.add(new Writer(prompt(random.nextInt(3), random.nextInt(1, 130)), random.nextInt(1, 62), Request::sharePrefix));
+                IntStream.range(0, random.nextInt(20)).forEach(_ -> scheduler.step());
+                if (random.nextInt(4) == 0) {
+                    writers.get(random.nextInt(writers.size())).request.cancel();
+                }
+            }
+            drain();
+            for (Writer writer : writers) {
+                int length = writer.request.isCancelled() ? writer.actual.size() : writer.expected.size();
+                assertThat(writer.actual).as("seed %d", seed).isEqualTo(writer.expected.subList(0, length));
+                assertThat(writer.ended).isTrue();
+                assertThat(writer.failure).isNull();
+            }
+            assertThat(pages.free()).isEqualTo(pageCount);
+            cached += scheduler.counters().cachedPromptTokens.get();
+            preemptions += scheduler.counters().preemptions.get();
+        }
+        assertThat(List.of(cached, preemptions)).allMatch(count -> count > 50);
+    }
+
+    @Test
+    void waitingCallersTakeTurns() {
+        open(new StepLimits(16, 1, 128, 4), SchedulerTest::next);
+        List<Writer> writers = Stream.of("greedy", "greedy", "greedy", "modest")
+                .map(caller -> new Writer(prompt(0, 3), 2, request -> request.queueAs(caller)))
+                .toList();
+        drain();
+        assertThat(endings).extracting(writers::indexOf).containsExactly(0, 3, 1, 2);
+    }
+
+    @Test
+    void aDeadlineEndsARunningAndAWaitingRequest() {
+        open(new StepLimits(16, 1, 128, 4), SchedulerTest::next);
+        Writer running = new Writer(prompt(0, 3), 50, request -> request.expireAfter(0, 20));
+        Writer waiting = new Writer(prompt(0, 3), 50, request -> request.expireAfter(0, 10));
+        nowNanos = 10;
+        scheduler.step();
+        assertThat(endings).containsExactly(waiting);
+        nowNanos = 20;
+        assertThat(scheduler.step()).isFalse();
+        assertThat(running.request.hasExpired()).isTrue();
+        assertThat(pages.free()).isEqualTo(4);
     }
 }

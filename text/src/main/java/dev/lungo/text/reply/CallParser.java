@@ -22,6 +22,10 @@ final class CallParser {
         this.sink = sink;
     }
 
+    boolean isBeforeName() {
+        return part == Part.BEFORE_NAME;
+    }
+
     boolean isWithinArguments() {
         return part == Part.BEFORE_ARGUMENTS || part == Part.ARGUMENTS;
     }

@@ -66,6 +66,11 @@ public final class ReplyParser {
         return calls.isWithinArguments();
     }
 
+    /** Whether it is in no call's name or arguments. */
+    public boolean isOutsideCalls() {
+        return calls.isBeforeName();
+    }
+
     private void accept(char c) {
         switch (part) {
             case START -> {

@@ -42,6 +42,7 @@ public record Settings(GenerationOptions options, int copies, boolean streams, b
         request.use("frequency_penalty", value -> builder.frequencyPenalty(value.number()));
         request.either("repetition_penalty", "repeat_penalty")
                 .ifPresent(penalty -> penalty.use(value -> builder.repetitionPenalty(value.number())));
+        request.use("speculation", value -> builder.speculation(value.bool()));
         request.use("seed", value -> builder.seed(value.whole()));
         request.use("logit_bias", biases -> biases.map().forEach((token, bias) -> {
             if (!(token instanceof String id && id.matches("\\d{1,9}"))) {

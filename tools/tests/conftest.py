@@ -1,14 +1,19 @@
-"""Traces of real generations, made with the launcher."""
+"""Traces of real generations and a real server, made with the launcher, and a browser."""
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
+from servers import serving
 
 ROOT = Path(__file__).resolve().parents[2]
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+KEY = "a-test-key"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
 def run_lungo(*arguments, heap=None):
@@ -48,3 +53,23 @@ def summarise():
     return lambda trace, heap=None: json.loads(
         run_lungo("trace", "summary", trace, "--json", "--bandwidth", 20, "--peak", 500, heap=heap)
     )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "Chromium is not on the PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """It does not tune, which would leave plans in the user's store."""
+    return lambda *flags: serving(ROOT / "lungo", "serve", MODEL, "--quantize", "q8_0", "--no-idle-tuning", *flags)
+
+
+@pytest.fixture(scope="session")
+def server(serve):
+    with serve("--api-key", KEY) as running:
+        yield running
