@@ -58,7 +58,9 @@ class Prompts:
 def complete(server: Server, prompt: list[int] | str, tokens: int, **more: object) -> Timing:
     body: Json = {"prompt": prompt, "max_tokens": tokens, "ignore_eos": True, "seed": 1, **SAMPLING, **more}
     start = time.perf_counter()
-    with server.post("/v1/completions", {**body, "stream": True, "stream_options": {"include_usage": True}}) as response:
+    with server.post(
+        "/v1/completions", {**body, "stream": True, "stream_options": {"include_usage": True}}
+    ) as response:
         arrivals = [(time.perf_counter(), event) for event in events(response)]
     if arrivals[-1][1]["usage"]["completion_tokens"] != tokens:
         sys.exit(f"A reply did not have {tokens} tokens: {arrivals[-1][1]}")
@@ -92,7 +94,9 @@ def schema_ratio(server: Server, streams: int) -> float:
 
     def seconds(seed: int, **more: object) -> float:
         def one(stream: int) -> float:
-            return complete(server, prompt, TOKENS_OUT, seed=seed * streams + stream, speculation=False, **more).decoding
+            return complete(
+                server, prompt, TOKENS_OUT, seed=seed * streams + stream, speculation=False, **more
+            ).decoding
 
         with ThreadPoolExecutor(streams) as clients:
             return median(clients.map(one, range(streams)))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+
 from servers import serving
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -41,7 +41,13 @@ def client(server):
 
 
 def asking(question, **more):
-    return {"model": MODEL, "messages": [{"role": "user", "content": question}], "temperature": 0, "max_tokens": 200, **more}
+    return {
+        "model": MODEL,
+        "messages": [{"role": "user", "content": question}],
+        "temperature": 0,
+        "max_tokens": 200,
+        **more,
+    }
 
 
 def streamed(client, request):
@@ -62,7 +68,9 @@ def test_a_chat_is_the_same_plain_and_streamed(client):
 @pytest.mark.parametrize("streams", [False, True])
 @pytest.mark.parametrize("choice", ["required", {"type": "function", "function": {"name": "Weather"}}])
 def test_a_tool_is_called_and_its_result_is_sent_back(client, streams, choice):
-    request = asking("What is the weather in Paris?", tools=[openai.pydantic_function_tool(Weather)], tool_choice=choice)
+    request = asking(
+        "What is the weather in Paris?", tools=[openai.pydantic_function_tool(Weather)], tool_choice=choice
+    )
     reply = (streamed(client, request) if streams else client.chat.completions.parse(**request)).choices[0]
     assert reply.finish_reason == "tool_calls"
     call = reply.message.tool_calls[0]
@@ -77,7 +85,10 @@ def test_sampled_replies_pass_their_schema(client):
     request = asking("Describe Ada, 36, of Paris, as JSON.", temperature=1.3, seed=1, n=8, max_tokens=600)
     for choice in client.chat.completions.parse(**request, response_format=Person).choices:
         jsonschema.validate(json.loads(choice.message.content), Person.model_json_schema())
-    assert streamed(client, {**asking("Ada is 36. As JSON:"), "response_format": Person}).choices[0].message.parsed.age == 36
+    assert (
+        streamed(client, {**asking("Ada is 36. As JSON:"), "response_format": Person}).choices[0].message.parsed.age
+        == 36
+    )
 
 
 def test_a_harness_can_score_continuations(server):
@@ -116,7 +127,9 @@ def test_metrics_count_what_the_usage_says(server, client):
     gained = {name: after[name] - before[name] for name in before}
     assert gained["lungo_generated_tokens_total"] == usage.completion_tokens == 5
     assert gained["lungo_prompt_tokens_cached_total"] == usage.prompt_tokens_details.cached_tokens > 0
-    assert gained["lungo_prompt_tokens_computed_total"] == usage.prompt_tokens - usage.prompt_tokens_details.cached_tokens
+    assert (
+        gained["lungo_prompt_tokens_computed_total"] == usage.prompt_tokens - usage.prompt_tokens_details.cached_tokens
+    )
     assert gained["lungo_time_to_first_token_seconds_count"] == 1
     assert 0 < after["lungo_cache_hit_ratio"] < 1
 

@@ -55,7 +55,8 @@ def ask(page, question, **forced):
     """`forced` joins the request, so that the real server writes what the test needs."""
     page.unroute_all()
     page.route(
-        "**/chat/completions", lambda route: route.continue_(post_data=json.dumps({**route.request.post_data_json, **forced}))
+        "**/chat/completions",
+        lambda route: route.continue_(post_data=json.dumps({**route.request.post_data_json, **forced})),
     )
     page.fill("#prompt", question)
     page.press("#prompt", "Enter")
@@ -97,11 +98,20 @@ def test_markdown_becomes_elements_that_fit_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 640})
     reply = ask(page, "Show me.", guided_choice=[MARKDOWN], temperature=0)
     expect(page.locator("#regenerate")).to_be_visible()
-    for selector, text in {"h1": "Title", "strong": "bold", "p code": "a<b", "ol": "one two", "td >> nth=1": "2"}.items():
+    for selector, text in {
+        "h1": "Title",
+        "strong": "bold",
+        "p code": "a<b",
+        "ol": "one two",
+        "td >> nth=1": "2",
+    }.items():
         expect(reply.locator(selector)).to_have_text(text, use_inner_text=True)
     expect(reply.locator("pre")).to_contain_text("List<String> names")
     expect(reply.locator("a")).to_have_attribute("href", "https://example.com/")
-    assert page.evaluate("[document.documentElement.scrollWidth, document.getElementById('messages').scrollWidth]") == [360, 360]
+    assert page.evaluate("[document.documentElement.scrollWidth, document.getElementById('messages').scrollWidth]") == [
+        360,
+        360,
+    ]
     page.click("#toggle-side")
     expect(page.locator("#capture")).to_be_in_viewport()
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 from conftest import ROOT
+
 from servers import events
 
 SECONDS = int(os.environ.get("SOAK_SECONDS", 600))
@@ -50,7 +51,14 @@ def make_requests():
         start = chance.randrange(len(prose) - 500)
         system = {"role": "system", "content": prose[seed % 5 :][:300]}
         user = {"role": "user", "content": "Sum up: " + prose[start : start + chance.randrange(20, 400)]}
-        requests.append({"messages": [system, user], "seed": seed, "max_tokens": chance.randrange(8, 72), **KINDS[seed % len(KINDS)]})
+        requests.append(
+            {
+                "messages": [system, user],
+                "seed": seed,
+                "max_tokens": chance.randrange(8, 72),
+                **KINDS[seed % len(KINDS)],
+            }
+        )
     return requests
 
 
@@ -99,7 +107,9 @@ def megabytes(server):
     """The live heap, and all that is resident."""
     jcmd = os.path.join(os.path.dirname(psutil.Process(server.process.pid).exe()), "jcmd")
     histogram = subprocess.check_output([jcmd, str(server.process.pid), "GC.class_histogram"], text=True)
-    return int(re.search(r"^Total +\d+ +(\d+)", histogram, re.MULTILINE)[1]) >> 20, psutil.Process(server.process.pid).memory_info().rss >> 20
+    return int(re.search(r"^Total +\d+ +(\d+)", histogram, re.MULTILINE)[1]) >> 20, psutil.Process(
+        server.process.pid
+    ).memory_info().rss >> 20
 
 
 @pytest.mark.long

@@ -1,11 +1,13 @@
 package dev.lungo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lungo.engine.GrammarConstraint;
 import dev.lungo.text.Json;
+import dev.lungo.text.constraint.Regex;
 import java.util.List;
 import java.util.Map;
-import dev.lungo.text.constraint.Regex;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * What a reply's text must match. The model can choose only tokens that keep it on course, so every reply that it ends
  * itself matches. It does not see the constraint: say in the prompt what you want.
@@ -31,6 +33,7 @@ public interface Constraint {
     /** Exactly one of these texts. */
     static Constraint choice(List<String> texts) {
         List<String> copy = List.copyOf(texts);
-        return new GrammarConstraint(grammar -> grammar.either(copy.stream().map(grammar::literal).toList()));
+        return new GrammarConstraint(
+                grammar -> grammar.either(copy.stream().map(grammar::literal).toList()));
     }
 }

@@ -1,14 +1,15 @@
 package dev.lungo;
 
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.engine.GrammarConstraint;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -326,7 +327,8 @@ public final class GenerationOptions {
         public Builder logitBias(int token, double bias) {
             Checks.within("The number of logit biases", logitBias.size() + 1, 1, MAX_BIASES);
             logitBias.put(
-                    Checks.within("A token's id", token, 0, Integer.MAX_VALUE), Checks.within("logit-bias", bias, -100, 100));
+                    Checks.within("A token's id", token, 0, Integer.MAX_VALUE),
+                    Checks.within("logit-bias", bias, -100, 100));
             return this;
         }
 
@@ -348,7 +350,8 @@ public final class GenerationOptions {
         /** @throws IllegalArgumentException if a call is required, but there is no such tool */
         public GenerationOptions build() {
             if (requiredTool.isPresent() && !tools.containsKey(requiredTool.get())) {
-                throw new IllegalArgumentException("A call to '%s' is required, but no tool has that name.".formatted(requiredTool.get()));
+                throw new IllegalArgumentException(
+                        "A call to '%s' is required, but no tool has that name.".formatted(requiredTool.get()));
             } else if (toolChoice == ToolChoice.REQUIRED && tools.isEmpty()) {
                 throw new IllegalArgumentException("A tool call is required, but there are no tools.");
             }

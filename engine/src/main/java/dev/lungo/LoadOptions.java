@@ -175,7 +175,8 @@ public final class LoadOptions {
          * as fit in half of the memory that is left.
          */
         public Builder cacheTokens(int tokens) {
-            cacheTokens = OptionalInt.of(Checks.within("cache-tokens", tokens, 1, StepLimits.MAX_PAGES * StepLimits.PAGE));
+            cacheTokens =
+                    OptionalInt.of(Checks.within("cache-tokens", tokens, 1, StepLimits.MAX_PAGES * StepLimits.PAGE));
             return this;
         }
 

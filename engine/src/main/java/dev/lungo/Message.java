@@ -1,10 +1,10 @@
 package dev.lungo;
 
-import java.util.List;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One turn of a chat. */
@@ -81,7 +81,12 @@ public final class Message {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Message message && role.equals(message.role) && text.equals(message.text) && toolCalls.equals(message.toolCalls) && toolCallId.equals(message.toolCallId) && reasoning.equals(message.reasoning);
+        return other instanceof Message message
+                && role.equals(message.role)
+                && text.equals(message.text)
+                && toolCalls.equals(message.toolCalls)
+                && toolCallId.equals(message.toolCallId)
+                && reasoning.equals(message.reasoning);
     }
 
     @Override

@@ -2,19 +2,19 @@ package dev.lungo;
 
 import dev.lungo.engine.ChatJson;
 import dev.lungo.engine.Failures;
-import dev.lungo.engine.GrammarConstraint;
-import java.util.Map;
-import dev.lungo.engine.Prompt;
-import dev.lungo.engine.records.RecordReader;
-import dev.lungo.engine.records.RecordSchema;
 import dev.lungo.engine.Generation;
+import dev.lungo.engine.GrammarConstraint;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.ModelText;
+import dev.lungo.engine.Prompt;
 import dev.lungo.engine.Scoring;
 import dev.lungo.engine.Tuning;
+import dev.lungo.engine.records.RecordReader;
+import dev.lungo.engine.records.RecordSchema;
 import dev.lungo.graph.backend.TuningScope;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A loaded model. It is thread-safe, and calls from many threads share steps. On one CPU and one build, a call's
@@ -63,8 +63,11 @@ public final class Model implements AutoCloseable {
      * @throws LungoException if the reply is cut off, or the record's constructor refuses it
      */
     public <R extends Record> R chat(List<Message> messages, GenerationOptions options, Class<R> type) {
-        if (options.constraint().isPresent() || !options.tools().isEmpty() || !options.stops().isEmpty()) {
-            throw new IllegalArgumentException("A reply as a record cannot have tools, stop strings or another constraint.");
+        if (options.constraint().isPresent()
+                || !options.tools().isEmpty()
+                || !options.stops().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "A reply as a record cannot have tools, stop strings or another constraint.");
         }
         Constraint schema = GrammarConstraint.ofSchema(RecordSchema.of(type));
         Reply reply = chat(messages, options.toBuilder().constraint(schema).build());

@@ -1,10 +1,11 @@
 package dev.lungo;
 
-import dev.lungo.tooling.stream.Delta;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
+
 import dev.lungo.engine.Generation;
+import dev.lungo.tooling.stream.Delta;
 import java.time.Duration;
+import java.util.List;
 
 /** What a model wrote, and how long it took. */
 public final class Reply {

@@ -1,9 +1,11 @@
 package dev.lungo;
 
-import dev.lungo.text.Json;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.lungo.text.Json;
+import java.util.Map;
+
 /** A function that a model may ask its caller to run. */
 public final class Tool {
     private final String name;

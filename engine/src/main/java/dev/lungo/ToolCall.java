@@ -1,8 +1,10 @@
 package dev.lungo;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** A model's request to run a tool. */
 public final class ToolCall {
     private final String id;

@@ -1,6 +1,7 @@
 package dev.lungo;
 
-import org.junit.jupiter.api.AfterAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lungo.engine.records.RecordReader;
 import dev.lungo.engine.records.RecordSchema;
@@ -13,14 +14,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Records, constraints, tools and the queue through the public API, on a real model. */
 class AgentTest {
-    private static final GenerationOptions BRIEF = GenerationOptions.builder().maxTokens(200).build();
+    private static final GenerationOptions BRIEF =
+            GenerationOptions.builder().maxTokens(200).build();
     private static Model model;
 
     enum Mood {
@@ -42,7 +43,14 @@ class AgentTest {
 
     @BeforeAll
     static void load() {
-        model = Lungo.load(Fixtures.SMOLLM2, LoadOptions.builder().quantize("q8_0").context(1024).parallel(2).maxQueue(1).build());
+        model = Lungo.load(
+                Fixtures.SMOLLM2,
+                LoadOptions.builder()
+                        .quantize("q8_0")
+                        .context(1024)
+                        .parallel(2)
+                        .maxQueue(1)
+                        .build());
     }
 
     @AfterAll
@@ -64,7 +72,8 @@ class AgentTest {
         String leaf = "{\"counts\": {}, \"moods\": [], \"below\": [], \"id\": null}";
         UUID id = UUID.randomUUID();
         assertThat(RecordReader.read(
-                        "{\"counts\": {\"a\": 7}, \"moods\": [\"SAD\", \"SAD\"], \"below\": [%s], \"id\": \"%s\"}".formatted(leaf, id),
+                        "{\"counts\": {\"a\": 7}, \"moods\": [\"SAD\", \"SAD\"], \"below\": [%s], \"id\": \"%s\"}"
+                                .formatted(leaf, id),
                         Tree.class))
                 .isEqualTo(new Tree(
                         Map.of("a", 7L),
@@ -93,7 +102,8 @@ class AgentTest {
     }
 
     private static String ask(String question, Constraint constraint) {
-        return model.chat(question, BRIEF.toBuilder().constraint(constraint).build()).text();
+        return model.chat(question, BRIEF.toBuilder().constraint(constraint).build())
+                .text();
     }
 
     @Test
@@ -102,22 +112,28 @@ class AgentTest {
                 {"type": "object", "properties": {"city": {"enum": ["Rome", "Paris"]}}, "required": ["city"]}""");
         GenerationOptions options = BRIEF.toBuilder().tool(weather).build();
         List<Message> chat = new ArrayList<>(List.of(Message.user("What is the weather in Paris?")));
-        Reply call = model.chat(chat, options.toBuilder().toolChoice(ToolChoice.REQUIRED).build());
+        Reply call = model.chat(
+                chat, options.toBuilder().toolChoice(ToolChoice.REQUIRED).build());
         assertThat(call.finishReason()).isEqualTo(FinishReason.TOOL_CALLS);
         assertThat(call.toolCalls().getFirst().arguments()).isEqualToIgnoringWhitespace("{\"city\":\"Paris\"}");
 
-        chat.addAll(List.of(call.message(), Message.toolResult(call.toolCalls().getFirst().id(), "Sunny, 23 degrees.")));
-        Reply answer = model.chat(chat, options.toBuilder().toolChoice(ToolChoice.NONE).build());
+        chat.addAll(List.of(
+                call.message(), Message.toolResult(call.toolCalls().getFirst().id(), "Sunny, 23 degrees.")));
+        Reply answer =
+                model.chat(chat, options.toBuilder().toolChoice(ToolChoice.NONE).build());
         assertThat(answer.toolCalls()).isEmpty();
         assertThat(answer.text()).containsIgnoringCase("sunny");
     }
 
     @Test
     void aFullQueueRefusesAndADeadlineEndsAWait() {
-        GenerationOptions endless = GenerationOptions.builder().constraint(Constraint.regex("a{9000}")).build();
+        GenerationOptions endless = GenerationOptions.builder()
+                .constraint(Constraint.regex("a{9000}"))
+                .build();
         try (ReplyStream _ = model.streamCompletion("a", endless);
                 ReplyStream _ = model.streamCompletion("a", endless);
-                ReplyStream waiting = model.streamCompletion("a", endless.toBuilder().timeout(Duration.ofMillis(300)).build())) {
+                ReplyStream waiting = model.streamCompletion(
+                        "a", endless.toBuilder().timeout(Duration.ofMillis(300)).build())) {
             assertThatThrownBy(() -> model.chat("Hi")).isInstanceOf(QueueFullException.class);
             assertThat(waiting.reply().finishReason()).isEqualTo(FinishReason.TIMEOUT);
             assertThat(waiting.reply().tokens()).isEmpty();

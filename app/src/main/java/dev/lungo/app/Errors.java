@@ -14,8 +14,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Puts failures into words. */
 final class Errors {
-    private static final Set<String> RESERVED_FLAGS =
-            Set.of("--cp", "--cp-mode", "--tp", "--check", "--timeout");
+    private static final Set<String> RESERVED_FLAGS = Set.of("--cp", "--cp-mode", "--tp", "--check", "--timeout");
     private static final int MAX_CAUSES = 16;
 
     private Errors() {}

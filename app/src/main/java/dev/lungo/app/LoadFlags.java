@@ -1,11 +1,10 @@
 package dev.lungo.app;
 
-import java.util.function.Consumer;
-
 import dev.lungo.LoadOptions;
 import dev.lungo.tooling.Machine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -133,8 +133,7 @@ public final class Main {
             case "plans" -> new PlansCommand();
             case "doctor" -> new DoctorCommand();
             case "trace" -> new TraceCommand();
-            case "embed", "collectives" ->
-                throw new UsageException(Errors.notInThisVersion("the command " + name));
+            case "embed", "collectives" -> throw new UsageException(Errors.notInThisVersion("the command " + name));
             default ->
                 throw new UsageException(
                         "'%s' is not a command. Use one of %s.".formatted(name, String.join(", ", COMMANDS)));

@@ -43,7 +43,7 @@ final class Replies {
     private static String timings(Reply reply) {
         String ending = switch (reply.finishReason()) {
             case STOP, TOOL_CALLS -> "";
-                    case TIMEOUT -> "; out of time";
+            case TIMEOUT -> "; out of time";
             case LENGTH -> "; cut off by --max-tokens or the context";
             case CANCELLED -> "; cancelled";
         };

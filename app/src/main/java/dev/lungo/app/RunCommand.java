@@ -1,11 +1,10 @@
 package dev.lungo.app;
 
 import dev.lungo.Constraint;
-import dev.lungo.LungoException;
-
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.Lungo;
+import dev.lungo.LungoException;
 import dev.lungo.Model;
 import dev.lungo.ReplyStream;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +96,9 @@ final class RunCommand implements Subcommand {
         }
         InputFile file = InputFile.read(schema, console);
         try {
-            return options.toBuilder().constraint(Constraint.jsonSchema(file.text())).build();
+            return options.toBuilder()
+                    .constraint(Constraint.jsonSchema(file.text()))
+                    .build();
         } catch (IllegalArgumentException e) {
             throw new LungoException("Cannot use %s. %s".formatted(file.name(), e.getMessage()), e);
         }

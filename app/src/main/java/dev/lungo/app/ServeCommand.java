@@ -20,7 +20,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Serve models behind the OpenAI API, with a chat page and metrics.", abbreviateSynopsis = true, sortOptions = false)
+@Command(
+        description = "Serve models behind the OpenAI API, with a chat page and metrics.",
+        abbreviateSynopsis = true,
+        sortOptions = false)
 final class ServeCommand implements Subcommand {
     private static final String KEY_VARIABLE = "LUNGO_API_KEY";
     private static final int DAY_SECONDS = 86_400;
@@ -28,45 +31,89 @@ final class ServeCommand implements Subcommand {
     @Parameters(arity = "1..*", paramLabel = "MODEL", description = MODEL_HELP)
     List<String> modelNames = new ArrayList<>();
 
-    @Option(names = "--host", paramLabel = "ADDRESS", order = 1, description = "Where to listen (default: 127.0.0.1; 0.0.0.0 opens it to the network).")
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            order = 1,
+            description = "Where to listen (default: 127.0.0.1; 0.0.0.0 opens it to the network).")
     String host = "127.0.0.1";
 
-    @Option(names = "--port", paramLabel = "N", order = 2, description = "The port (default: 8080; 0 takes a free one).")
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            order = 2,
+            description = "The port (default: 8080; 0 takes a free one).")
     int port = 8080;
 
-    @Option(names = "--api-key", paramLabel = "KEY", order = 3, description = "Needed for all but /health and the page's files (default: $" + KEY_VARIABLE + ").")
+    @Option(
+            names = "--api-key",
+            paramLabel = "KEY",
+            order = 3,
+            description = "Needed for all but /health and the page's files (default: $" + KEY_VARIABLE + ").")
     @Nullable
     String apiKey = System.getenv(KEY_VARIABLE);
 
-    @Option(names = {"-a", "--alias", "--served-model-name"}, paramLabel = "NAME", order = 4, description = "A model's name in requests (default: as typed). Give one for each.")
+    @Option(
+            names = {"-a", "--alias", "--served-model-name"},
+            paramLabel = "NAME",
+            order = 4,
+            description = "A model's name in requests (default: as typed). Give one for each.")
     List<String> aliases = new ArrayList<>();
 
-    @Option(names = "--allowed-host", paramLabel = "NAME", order = 5, description = "A name by which clients reach this server. May be repeated.")
+    @Option(
+            names = "--allowed-host",
+            paramLabel = "NAME",
+            order = 5,
+            description = "A name by which clients reach this server. May be repeated.")
     List<String> allowedHosts = new ArrayList<>();
 
-    @Option(names = "--allowed-origin", paramLabel = "URL", order = 6, description = "Another site whose pages may call it. May be repeated.")
+    @Option(
+            names = "--allowed-origin",
+            paramLabel = "URL",
+            order = 6,
+            description = "Another site whose pages may call it. May be repeated.")
     List<String> allowedOrigins = new ArrayList<>();
 
-    @Option(names = {"-np", "--parallel", "--max-num-seqs"}, paramLabel = "N", order = 7, description = "Most replies that a model writes at once (default: 64).")
+    @Option(
+            names = {"-np", "--parallel", "--max-num-seqs"},
+            paramLabel = "N",
+            order = 7,
+            description = "Most replies that a model writes at once (default: 64).")
     @Nullable
     Integer parallel;
 
-    @Option(names = "--max-queue", paramLabel = "N", order = 8, description = "Most that may wait beyond those (default: 1024).")
+    @Option(
+            names = "--max-queue",
+            paramLabel = "N",
+            order = 8,
+            description = "Most that may wait beyond those (default: 1024).")
     @Nullable
     Integer maxQueue;
 
-    @Option(names = "--cache-tokens", paramLabel = "N", order = 9, description = "Tokens that a model's cache holds (default: what fits in half the spare memory).")
+    @Option(
+            names = "--cache-tokens",
+            paramLabel = "N",
+            order = 9,
+            description = "Tokens that a model's cache holds (default: what fits in half the spare memory).")
     @Nullable
     Integer cacheTokens;
 
     @Option(names = "--no-prefix-cache", order = 10, description = "Compute every prompt in full.")
     boolean noPrefixCache;
 
-    @Option(names = "--request-timeout", paramLabel = "SECONDS", order = 11, description = "The longest that a reply may take, waiting included (default: no limit).")
+    @Option(
+            names = "--request-timeout",
+            paramLabel = "SECONDS",
+            order = 11,
+            description = "The longest that a reply may take, waiting included (default: no limit).")
     @Nullable
     Integer requestTimeout;
 
-    @Option(names = "--drain-timeout", paramLabel = "SECONDS", order = 12, description = "How long replies may go on after SIGTERM (default: 25).")
+    @Option(
+            names = "--drain-timeout",
+            paramLabel = "SECONDS",
+            order = 12,
+            description = "How long replies may go on after SIGTERM (default: 25).")
     int drainTimeout = 25;
 
     @Option(names = "--no-idle-tuning", order = 13, description = "Do not search for faster plans while idle.")
@@ -100,7 +147,8 @@ final class ServeCommand implements Subcommand {
                 console.note("lungo: warning: anyone on the network can use this server. Give it an --api-key.");
             }
             awaitSignal(() -> console.note("Listening on " + server.uri()));
-            console.note("Finishing the requests in progress, for up to %d s. Another signal ends them now.".formatted(drainTimeout));
+            console.note("Finishing the requests in progress, for up to %d s. Another signal ends them now."
+                    .formatted(drainTimeout));
             server.drain(Duration.ofSeconds(drainTimeout));
         }
     }
@@ -125,7 +173,8 @@ final class ServeCommand implements Subcommand {
         try {
             Class.forName("io.vertx.ext.web.Router", false, ServeCommand.class.getClassLoader());
         } catch (ClassNotFoundException e) {
-            throw new LungoException("The server's libraries are not on the module path. Start it with ./lungo serve.", e);
+            throw new LungoException(
+                    "The server's libraries are not on the module path. Start it with ./lungo serve.", e);
         }
     }
 
@@ -152,7 +201,8 @@ final class ServeCommand implements Subcommand {
         }
         for (String origin : allowedOrigins) {
             if (!origin.matches("\\*|[\\w+.-]+://[^/\\s]+")) {
-                throw new UsageException("--allowed-origin takes * or a site such as https://example.com, without a path.");
+                throw new UsageException(
+                        "--allowed-origin takes * or a site such as https://example.com, without a path.");
             }
         }
         for (String name : allowedHosts) {

@@ -155,7 +155,8 @@ class RunCommandTest {
     @Test
     void aSchemaHoldsTheReply(@TempDir Path folder) throws IOException {
         Path schema = Files.writeString(folder.resolve("schema.json"), "\ufeff{\"enum\": [\"é\", 17]}\r\n");
-        assertThat(Cli.lungo("run", Cli.LLAMA, "hi", "--schema", schema).result()).isIn("\"é\"\n", "17\n");
+        assertThat(Cli.lungo("run", Cli.LLAMA, "hi", "--schema", schema).result())
+                .isIn("\"é\"\n", "17\n");
         Files.writeString(schema, "{\"items\": {\"not\": {}}}");
         Cli.lungo("run", Cli.LLAMA, "hi", "--schema", schema).assertFails(1, "schema.json", "#/items/not");
     }

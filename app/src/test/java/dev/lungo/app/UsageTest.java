@@ -93,7 +93,8 @@ class UsageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
+    @ValueSource(
+            strings = {"run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
     void theDocsNameEveryFlag(String command) throws IOException {
         String[] flags = Pattern.compile("--[a-z-]+")
                 .matcher(Cli.lungo(command, "--help").result())

@@ -37,8 +37,10 @@ public final class Capacity {
         long memoryBytes = memory.bytes();
         int stepTokens = options.stepTokens();
         if (memory.onGpu() && !options.isStepTokensSet()) {
-            long askedCacheBytes = options.cacheTokens().orElse(options.context().orElse(0)) * tokenBytes;
-            stepTokens = comfortable(stepTokens, options.parallel(), stepBytesPerToken, memoryBytes - weightBytes - askedCacheBytes);
+            long askedCacheBytes =
+                    options.cacheTokens().orElse(options.context().orElse(0)) * tokenBytes;
+            stepTokens = comfortable(
+                    stepTokens, options.parallel(), stepBytesPerToken, memoryBytes - weightBytes - askedCacheBytes);
         }
         long stepBytes = stepTokens * stepBytesPerToken;
         if (weightBytes < memoryBytes && stepBytes > memoryBytes - weightBytes) {
@@ -57,7 +59,9 @@ public final class Capacity {
                             .formatted(weightBytes >> 20, memoryBytes >> 20, memory.name()));
         }
         int longest = Math.min(trainedContext, StepLimits.MAX_CONTEXT);
-        long wantedTokens = options.cacheTokens().isPresent() ? options.cacheTokens().getAsInt() : affordablePages * StepLimits.PAGE;
+        long wantedTokens = options.cacheTokens().isPresent()
+                ? options.cacheTokens().getAsInt()
+                : affordablePages * StepLimits.PAGE;
         int context = options.context().orElse((int) Math.min(longest, wantedTokens));
         if (context > trainedContext) {
             throw new LungoException("A context of %,d tokens was asked for, but this model's is %,d at most."
@@ -78,11 +82,13 @@ public final class Capacity {
     private static int askedPages(int cacheTokens, int context, long pageBytes, long spareBytes, MemoryBudget memory) {
         int pages = StepLimits.pagesFor(cacheTokens);
         if (cacheTokens < context) {
-            throw new LungoException("A cache of %,d tokens cannot hold a context of %,d. Raise cache-tokens, or lower context."
-                    .formatted(cacheTokens, context));
+            throw new LungoException(
+                    "A cache of %,d tokens cannot hold a context of %,d. Raise cache-tokens, or lower context."
+                            .formatted(cacheTokens, context));
         } else if (pages > spareBytes / pageBytes) {
-            throw new LungoException("A cache of %,d tokens needs %,d MB, but only %,d MB of %s are left. Lower cache-tokens."
-                    .formatted(cacheTokens, (pages * pageBytes) >> 20, spareBytes >> 20, memory.name()));
+            throw new LungoException(
+                    "A cache of %,d tokens needs %,d MB, but only %,d MB of %s are left. Lower cache-tokens."
+                            .formatted(cacheTokens, (pages * pageBytes) >> 20, spareBytes >> 20, memory.name()));
         }
         return pages;
     }

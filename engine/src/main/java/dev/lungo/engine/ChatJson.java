@@ -1,14 +1,16 @@
 package dev.lungo.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.Message;
+import dev.lungo.Tool;
+import dev.lungo.ToolCall;
 import dev.lungo.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.lungo.Message;
-import dev.lungo.Tool;
-import dev.lungo.ToolCall;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 /** Messages and tools as templates read them. Members keep their order, because some templates print them. */
 public final class ChatJson {
     private ChatJson() {}
@@ -34,7 +36,9 @@ public final class ChatJson {
             turn.put("reasoning_content", message.reasoning());
         }
         if (!message.toolCalls().isEmpty()) {
-            turn.put("tool_calls", message.toolCalls().stream().map(ChatJson::call).toList());
+            turn.put(
+                    "tool_calls",
+                    message.toolCalls().stream().map(ChatJson::call).toList());
         }
         return turn;
     }

@@ -1,19 +1,20 @@
 package dev.lungo.engine;
 
-import java.util.ArrayList;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import dev.lungo.tooling.stream.Delta;
-import dev.lungo.tooling.stream.Ending;
-import dev.lungo.engine.schedule.Engine;
-import dev.lungo.tooling.stream.Extras;
 import dev.lungo.FinishReason;
 import dev.lungo.GenerationOptions;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.lungo.tooling.stream.ReplyListener;
+import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
+import dev.lungo.tooling.stream.Delta;
+import dev.lungo.tooling.stream.Ending;
+import dev.lungo.tooling.stream.Extras;
+import dev.lungo.tooling.stream.ReplyListener;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
 /** A reply that a thread waits for, whole or piece by piece. */
 public final class Generation implements ReplyListener {
     public record Result(int[] prompt, Delta content, Ending ending) {

@@ -1,11 +1,12 @@
 package dev.lungo.engine;
 
 import dev.lungo.Constraint;
-import java.util.function.Function;
 import dev.lungo.text.constraint.Grammar;
 import dev.lungo.text.constraint.JsonSchema;
-import org.jspecify.annotations.Nullable;
 import dev.lungo.text.constraint.Term;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** A constraint that is known to compile. A grammar learns as it is walked, so each request compiles its own. */
 public record GrammarConstraint(Function<Grammar, Term> compiler) implements Constraint {
     public GrammarConstraint {

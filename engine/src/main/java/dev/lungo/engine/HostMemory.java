@@ -1,10 +1,11 @@
 package dev.lungo.engine;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
-import java.nio.file.Path;
+
 /** The memory that this process could still take, within every limit that applies to it. */
 final class HostMemory {
     private HostMemory() {}
@@ -50,14 +51,16 @@ final class HostMemory {
         Path stat = group.resolve("memory.stat");
         long files = field(stat, statPrefix + "active_file ").orElse(0)
                 + field(stat, statPrefix + "inactive_file ").orElse(0);
-        return limit.getAsLong() - Math.max(0, field(group.resolve(usageFile), "").orElse(0) - files);
+        return limit.getAsLong()
+                - Math.max(0, field(group.resolve(usageFile), "").orElse(0) - files);
     }
 
     private static OptionalLong field(Path file, String name) {
         for (String line : lines(file)) {
             if (line.startsWith(name)) {
                 try {
-                    return OptionalLong.of(Long.parseLong(line.substring(name.length()).replace("kB", "").strip()));
+                    return OptionalLong.of(Long.parseLong(
+                            line.substring(name.length()).replace("kB", "").strip()));
                 } catch (NumberFormatException unlimited) {
                     break;
                 }

@@ -1,6 +1,5 @@
 package dev.lungo.engine;
 
-import java.util.function.LongSupplier;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.observe.FlightEvents;
@@ -26,6 +25,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.LongSupplier;
 
 /** A checkpoint compiled for a device, with its engine running. The files are closed again. */
 public final class LoadedModel implements AutoCloseable {
@@ -113,7 +113,8 @@ public final class LoadedModel implements AutoCloseable {
                 trainedContext,
                 weightBytes,
                 Capacity.stepBytesPerToken(network),
-tokenBytes, memory,
+                tokenBytes,
+                memory,
                 diagnostics.wantsSmallCache() ? 1 : options.parallel());
         program = backend.compile(
                 network,
@@ -136,11 +137,13 @@ tokenBytes, memory,
                 program.kernels(),
                 program.hardware());
         try {
-            PagePool pages = new PagePool(limits.pages(), options.prefixCache(), diagnostics.poison() ? program::poison : _ -> {});
+            PagePool pages = new PagePool(
+                    limits.pages(), options.prefixCache(), diagnostics.poison() ? program::poison : _ -> {});
             engine = new Engine(
                     program,
                     pages,
-                    Math.min(network.vocabulary(), network.logits().width()), options.maxQueue());
+                    Math.min(network.vocabulary(), network.logits().width()),
+                    options.maxQueue());
             uncommittedBytes = () -> memory.onGpu() ? 0 : pages.untouched() * tokenBytes * StepLimits.PAGE;
             MemoryBudget.UNCOMMITTED.add(uncommittedBytes);
         } catch (RuntimeException | Error e) {

@@ -1,13 +1,13 @@
 package dev.lungo.engine;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
-import java.nio.file.Path;
-import java.util.Set;
 import com.sun.management.OperatingSystemMXBean;
 import dev.lungo.graph.backend.Backend;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 
 /**
  * The memory that a model's weights, step and cache share.
@@ -36,7 +36,8 @@ public record MemoryBudget(long bytes, long promisedBytes, boolean onGpu) {
         for (LongSupplier cache : UNCOMMITTED) {
             promised += cache.getAsLong();
         }
-        return new MemoryBudget(HostMemory.availableBytes(Path.of("/")).orElseGet(MemoryBudget::hostBytes), promised, false);
+        return new MemoryBudget(
+                HostMemory.availableBytes(Path.of("/")).orElseGet(MemoryBudget::hostBytes), promised, false);
     }
 
     static MemoryBudget ofGpu(long freeBytes) {

@@ -1,33 +1,33 @@
 package dev.lungo.engine;
 
-import dev.lungo.text.reply.Dialect;
-import java.util.function.Function;
-import dev.lungo.GenerationOptions;
-import dev.lungo.text.constraint.Grammar;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.OptionalDouble;
-import dev.lungo.text.reply.ReplyForm;
-import dev.lungo.text.constraint.Term;
-import dev.lungo.text.constraint.TokenIndex;
-import dev.lungo.text.constraint.TokenMasks;
-import dev.lungo.Tool;
-import dev.lungo.text.reply.Wishes;
 import static java.util.Objects.requireNonNull;
+
+import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
-import dev.lungo.Message;
+import dev.lungo.Tool;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.SamplingDefaults;
 import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.runtime.profiler.Span;
 import dev.lungo.text.chat.Chat;
 import dev.lungo.text.chat.ChatTemplate;
+import dev.lungo.text.constraint.Grammar;
+import dev.lungo.text.constraint.Term;
+import dev.lungo.text.constraint.TokenIndex;
+import dev.lungo.text.constraint.TokenMasks;
+import dev.lungo.text.reply.Dialect;
+import dev.lungo.text.reply.ReplyForm;
+import dev.lungo.text.reply.Wishes;
 import dev.lungo.text.tokenizer.Tokenizer;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,8 @@ public final class ModelText {
 
     /** The prompt for the assistant's next turn, with the options' tools and constraint. */
     public Prompt chat(List<?> messages, Map<?, ?> templateArguments, GenerationOptions options) {
-        Map<String, Object> json = new HashMap<>(Map.of("messages", messages, "chat_template_kwargs", templateArguments));
+        Map<String, Object> json =
+                new HashMap<>(Map.of("messages", messages, "chat_template_kwargs", templateArguments));
         Map<String, Object> callable = new LinkedHashMap<>();
         for (Tool tool : options.tools()) {
             if (options.requiredTool().orElse(tool.name()).equals(tool.name())) {

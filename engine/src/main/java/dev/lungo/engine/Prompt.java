@@ -1,9 +1,10 @@
 package dev.lungo.engine;
 
-import org.jspecify.annotations.Nullable;
+import dev.lungo.text.constraint.TokenMasks;
 import dev.lungo.text.reply.ReplyForm;
 import java.util.Set;
-import dev.lungo.text.constraint.TokenMasks;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A prompt's tokens, with all that is needed to read and steer replies to it.
  *
@@ -12,7 +13,11 @@ import dev.lungo.text.constraint.TokenMasks;
  * @param continuesText whether the reply goes on from the prompt's text, and so keeps a leading space
  */
 public record Prompt(
-        int[] tokens, ReplyForm form, Set<Integer> markers, @Nullable TokenMasks masks, boolean continuesText) {
+        int[] tokens,
+        ReplyForm form,
+        Set<Integer> markers,
+        @Nullable TokenMasks masks,
+        boolean continuesText) {
     public Prompt withTokens(int[] others) {
         return new Prompt(others, form, markers, masks, continuesText);
     }

@@ -1,14 +1,15 @@
 package dev.lungo.engine;
 
-import java.util.ArrayList;
-import dev.lungo.tooling.stream.Delta;
-import java.util.List;
 import dev.lungo.text.reply.ReplyParser;
 import dev.lungo.text.stream.StopFilter;
 import dev.lungo.text.stream.TextStream;
-import java.util.concurrent.ThreadLocalRandom;
-import dev.lungo.tooling.stream.TokenScore;
 import dev.lungo.text.tokenizer.Tokenizer;
+import dev.lungo.tooling.stream.Delta;
+import dev.lungo.tooling.stream.TokenScore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
 /** Turns a reply's tokens into reasoning, text and tool calls. Stop strings are sought only in the text. */
 final class ReplyParts implements ReplyParser.Sink {
     private static final String ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";

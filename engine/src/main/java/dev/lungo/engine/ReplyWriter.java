@@ -1,27 +1,28 @@
 package dev.lungo.engine;
 
-import java.util.ArrayList;
 import dev.lungo.ContextLengthException;
-import dev.lungo.tooling.stream.Ending;
-import dev.lungo.engine.schedule.Engine;
-import dev.lungo.tooling.stream.Extras;
 import dev.lungo.FinishReason;
 import dev.lungo.GenerationOptions;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.lungo.engine.sample.LogitsRow;
-import org.jspecify.annotations.Nullable;
-import dev.lungo.runtime.profiler.Profiler;
-import dev.lungo.tooling.stream.ReplyListener;
-import dev.lungo.engine.schedule.Request;
 import dev.lungo.engine.sample.Sampler;
 import dev.lungo.engine.sample.Sampling;
 import dev.lungo.engine.sample.Scores;
-import java.util.Set;
+import dev.lungo.engine.schedule.Engine;
+import dev.lungo.engine.schedule.Request;
+import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.runtime.profiler.Span;
-import java.util.concurrent.TimeUnit;
 import dev.lungo.text.constraint.TokenMasks;
+import dev.lungo.tooling.stream.Ending;
+import dev.lungo.tooling.stream.Extras;
+import dev.lungo.tooling.stream.ReplyListener;
 import dev.lungo.tooling.stream.TokenScore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Writes one reply on the engine's thread: it samples each token, decides when to end, and tells a listener. */
 public final class ReplyWriter implements Request.Client {
     private final Request request;
@@ -119,7 +120,8 @@ public final class ReplyWriter implements Request.Client {
             return;
         }
         listener.wrote(parts.finish());
-        FinishReason why = reason != null ? reason : request.hasExpired() ? FinishReason.TIMEOUT : FinishReason.CANCELLED;
+        FinishReason why =
+                reason != null ? reason : request.hasExpired() ? FinishReason.TIMEOUT : FinishReason.CANCELLED;
         listener.ended(new Ending(
                 why == FinishReason.STOP && parts.hasCalls() ? FinishReason.TOOL_CALLS : why,
                 parts.isWithinCall(),

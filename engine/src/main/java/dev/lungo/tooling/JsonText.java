@@ -2,6 +2,7 @@ package dev.lungo.tooling;
 
 import dev.lungo.text.Json;
 import org.jspecify.annotations.Nullable;
+
 /** JSON as plain values: ordered maps, lists, strings, numbers, booleans and null. */
 public final class JsonText {
     private JsonText() {}

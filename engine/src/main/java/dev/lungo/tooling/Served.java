@@ -1,25 +1,26 @@
 package dev.lungo.tooling;
 
-import dev.lungo.engine.schedule.Counters;
-import dev.lungo.engine.Diagnostics;
-import java.time.Duration;
-import dev.lungo.engine.schedule.Engine;
-import dev.lungo.tooling.stream.Extras;
-import dev.lungo.engine.Failures;
 import dev.lungo.GenerationOptions;
-import java.util.List;
 import dev.lungo.LoadOptions;
+import dev.lungo.engine.Diagnostics;
+import dev.lungo.engine.Failures;
 import dev.lungo.engine.LoadedModel;
-import java.util.Map;
 import dev.lungo.engine.ModelText;
-import dev.lungo.runtime.plans.PlanStatistics;
 import dev.lungo.engine.Prompt;
-import dev.lungo.tooling.stream.ReplyListener;
 import dev.lungo.engine.ReplyWriter;
-import dev.lungo.engine.schedule.Request;
-import dev.lungo.runtime.plans.TuneOutcome;
 import dev.lungo.engine.Tuning;
+import dev.lungo.engine.schedule.Counters;
+import dev.lungo.engine.schedule.Engine;
+import dev.lungo.engine.schedule.Request;
 import dev.lungo.graph.backend.TuningScope;
+import dev.lungo.runtime.plans.PlanStatistics;
+import dev.lungo.runtime.plans.TuneOutcome;
+import dev.lungo.tooling.stream.Extras;
+import dev.lungo.tooling.stream.ReplyListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
 /** A loaded model as a server needs it: nothing here waits for a reply. Thread-safe. */
 public final class Served implements AutoCloseable {
     /** A prompt with its compiled constraints. Any number of one request's replies may use it. */
@@ -79,7 +80,9 @@ public final class Served implements AutoCloseable {
     public List<Input> completions(List<int[]> prompts, GenerationOptions options) {
         prompts.forEach(model.engine()::requireReadable);
         Prompt shared = text.completion(new int[0], options);
-        return prompts.stream().map(tokens -> new Input(shared.withTokens(tokens))).toList();
+        return prompts.stream()
+                .map(tokens -> new Input(shared.withTokens(tokens)))
+                .toList();
     }
 
     /**
@@ -91,7 +94,8 @@ public final class Served implements AutoCloseable {
         Engine engine = model.engine();
         engine.requireRoom(jobs.size());
         List<Request> requests = jobs.stream()
-                .map(job -> new ReplyWriter(engine, text, job.input.prompt, job.options, job.extras, job.listener).request())
+                .map(job -> new ReplyWriter(engine, text, job.input.prompt, job.options, job.extras, job.listener)
+                        .request())
                 .toList();
         engine.submit(requests);
         return () -> requests.forEach(engine::cancel);

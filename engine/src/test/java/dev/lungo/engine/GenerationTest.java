@@ -98,7 +98,9 @@ class GenerationTest {
                         GenerationOptions.builder())
                 .await();
         assertThat(ended.text()).isEqualTo("0123");
-        assertThat(List.of(stopped, ended)).allMatch(result -> result.ending().drafted() > 2 && result.ending().accepted() == 1);
+        assertThat(List.of(stopped, ended))
+                .allMatch(result ->
+                        result.ending().drafted() > 2 && result.ending().accepted() == 1);
     }
 
     @Test

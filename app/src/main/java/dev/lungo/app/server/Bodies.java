@@ -1,6 +1,7 @@
 package dev.lungo.app.server;
 
 import dev.lungo.app.server.api.ApiException;
+import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
@@ -8,8 +9,6 @@ import io.vertx.ext.web.RoutingContext;
 import java.math.BigInteger;
 import java.util.Objects;
 import java.util.function.Function;
-
-import io.vertx.core.Future;
 
 /** Reads requests' bodies within a limit for each and one for all. The event loop only. */
 final class Bodies {
@@ -37,8 +36,13 @@ final class Bodies {
         }
         Buffer body = Buffer.buffer();
         Promise<byte[]> whole = Promise.promise();
-        long timer = context.vertx().setTimer(1000L * PATIENCE_SECONDS, _ -> whole.tryFail(new ApiException(
-                408, "body_timeout", "The body did not arrive within %d seconds.".formatted(PATIENCE_SECONDS))));
+        long timer = context.vertx()
+                .setTimer(
+                        1000L * PATIENCE_SECONDS,
+                        _ -> whole.tryFail(new ApiException(
+                                408,
+                                "body_timeout",
+                                "The body did not arrive within %d seconds.".formatted(PATIENCE_SECONDS))));
         request.handler(more -> append(body, more, whole))
                 .exceptionHandler(_ -> whole.tryFail(new ApiException(400, null, "The body broke off.")))
                 .endHandler(_ -> whole.tryComplete(body.getBytes()))
@@ -57,7 +61,8 @@ final class Bodies {
         if (body.length() + more.length() > MAX_BYTES) {
             whole.tryFail(tooLarge());
         } else if (heldBytes + more.length() > budgetBytes) {
-            whole.tryFail(new ApiException(429, "queue_full", "Too many large requests are being read. Try again later."));
+            whole.tryFail(
+                    new ApiException(429, "queue_full", "Too many large requests are being read. Try again later."));
         } else {
             body.appendBuffer(more);
             heldBytes += more.length();

@@ -63,11 +63,15 @@ final class Captures implements AutoCloseable {
 
     /** The request's own keys come last, and so count. */
     private static String keys(Fields request) {
-        int millis = request.get("duration_ms").map(value -> value.within(1, MAX_MILLIS)).orElse(USUAL_MILLIS);
+        int millis = request.get("duration_ms")
+                .map(value -> value.within(1, MAX_MILLIS))
+                .orElse(USUAL_MILLIS);
         Map<?, ?> own = request.get("keys").map(Value::map).orElse(Map.of());
         request.refuseOthers();
         List<String> lines = new ArrayList<>(List.of(
-                "ACTIVITIES_DURATION_MSECS=" + millis, "PROFILE_REPORT_INPUT_SHAPES=true", "ACTIVITIES_WARMUP_PERIOD_SECS=0"));
+                "ACTIVITIES_DURATION_MSECS=" + millis,
+                "PROFILE_REPORT_INPUT_SHAPES=true",
+                "ACTIVITIES_WARMUP_PERIOD_SECS=0"));
         if (own.keySet().stream().noneMatch(key -> key.toString().matches("(?i).*(START|WARMUP).*"))) {
             lines.add("PROFILE_START_TIME=" + (System.currentTimeMillis() + LEAD_MILLIS));
         }
@@ -93,7 +97,8 @@ final class Captures implements AutoCloseable {
     Path trace(String id) {
         Capture capture = named(id);
         if (capture.status() != Capture.Status.WRITTEN) {
-            throw new ApiException(409, "capture_not_written", "Capture %s has no trace: it is %s.".formatted(id, state(capture)));
+            throw new ApiException(
+                    409, "capture_not_written", "Capture %s has no trace: it is %s.".formatted(id, state(capture)));
         }
         return capture.file().orElseThrow();
     }

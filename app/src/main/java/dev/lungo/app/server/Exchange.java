@@ -1,5 +1,7 @@
 package dev.lungo.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.FinishReason;
 import dev.lungo.app.server.api.ApiException;
 import dev.lungo.app.server.api.ChoiceForm;
@@ -19,7 +21,6 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One request's replies, from the engine's thread to the client. Its state belongs to the event loop. */
 final class Exchange {
@@ -49,8 +50,7 @@ final class Exchange {
 
     /** On a worker, since it copies and checks the prompts. */
     void start() {
-        Runnable canceller = hosted.model()
-                .start(order.jobs(choices));
+        Runnable canceller = hosted.model().start(order.jobs(choices));
         loop.runOnContext(_ -> {
             cancel = canceller;
             if (over || context.response().closed()) {
@@ -89,12 +89,13 @@ final class Exchange {
     }
 
     private void send(ChoiceForm.Piece piece) {
-        stream().send(order.form().streamed(piece).stream()
-                .map(choice -> {
-                    JsonObject chunk = envelope(List.of(choice));
-                    return order.settings().streamsUsage() ? chunk.put("usage", null) : chunk;
-                })
-                .toList());
+        stream()
+                .send(order.form().streamed(piece).stream()
+                        .map(choice -> {
+                            JsonObject chunk = envelope(List.of(choice));
+                            return order.settings().streamsUsage() ? chunk.put("usage", null) : chunk;
+                        })
+                        .toList());
     }
 
     private void finish(Choice choice, Ending ending) {
@@ -113,7 +114,11 @@ final class Exchange {
         JsonObject usage = order.usage(
                 choices.stream().map(each -> requireNonNull(each.ending)).toList());
         if (order.settings().streams()) {
-            stream().send(order.settings().streamsUsage() ? List.of(envelope(List.of()).put("usage", usage)) : List.of());
+            stream()
+                    .send(
+                            order.settings().streamsUsage()
+                                    ? List.of(envelope(List.of()).put("usage", usage))
+                                    : List.of());
             stream().end();
         } else {
             // With log-probabilities this can be megabytes, which would hold up everyone's streams.
@@ -124,7 +129,8 @@ final class Exchange {
     private void respond(JsonObject usage) {
         try {
             List<JsonObject> whole = choices.stream()
-                    .map(each -> order.form().whole(each.take(requireNonNull(each.ending).reason())))
+                    .map(each -> order.form()
+                            .whole(each.take(requireNonNull(each.ending).reason())))
                     .toList();
             Buffer body = Buffer.buffer(envelope(whole).put("usage", usage).toString());
             loop.runOnContext(_ -> Responses.send(context.response(), Responses.JSON, body));

@@ -1,5 +1,7 @@
 package dev.lungo.app.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lungo.app.server.api.ApiException;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -10,7 +12,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Decides who may call. A web page can reach a loopback server, by its address or by a name that was pointed at it. */
 final class Guard {
@@ -30,7 +31,8 @@ final class Guard {
 
     void checkSite(RoutingContext context) {
         HttpServerRequest request = context.request();
-        String host = Objects.requireNonNullElse(request.getHeader("Host"), "localhost").toLowerCase(Locale.ROOT);
+        String host = Objects.requireNonNullElse(request.getHeader("Host"), "localhost")
+                .toLowerCase(Locale.ROOT);
         if (!isOurs(host)) {
             throw new ApiException(
                     403,
@@ -41,7 +43,8 @@ final class Guard {
         String origin = request.getHeader("Origin");
         if (origin == null || origin.equalsIgnoreCase("http://" + host) || origin.equalsIgnoreCase("https://" + host)) {
             context.next();
-        } else if (options.allowedOrigins().stream().anyMatch(each -> each.equals("*") || each.equalsIgnoreCase(origin))) {
+        } else if (options.allowedOrigins().stream()
+                .anyMatch(each -> each.equals("*") || each.equalsIgnoreCase(origin))) {
             admit(context, origin);
         } else {
             throw new ApiException(
@@ -64,7 +67,9 @@ final class Guard {
             throw new ApiException(
                     401,
                     "invalid_api_key",
-                    isBearer ? "The API key is wrong." : "This server needs its API key, as 'Authorization: Bearer KEY'.");
+                    isBearer
+                            ? "The API key is wrong."
+                            : "This server needs its API key, as 'Authorization: Bearer KEY'.");
         }
         context.next();
     }
@@ -79,7 +84,9 @@ final class Guard {
         return LOOPBACK.matcher(name).matches()
                 || name.equalsIgnoreCase(options.host())
                 || options.allowedHosts().stream().anyMatch(each -> each.equals("*") || each.equalsIgnoreCase(name))
-                || (!onLoopback && (options.allowedHosts().isEmpty() || ADDRESS.matcher(name).matches()));
+                || (!onLoopback
+                        && (options.allowedHosts().isEmpty()
+                                || ADDRESS.matcher(name).matches()));
     }
 
     private static void admit(RoutingContext context, String origin) {

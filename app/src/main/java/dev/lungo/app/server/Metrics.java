@@ -45,7 +45,8 @@ final class Metrics implements AutoCloseable {
     }
 
     void scrape(RoutingContext context) {
-        Responses.send(context.response(), "text/plain; version=0.0.4; charset=utf-8", Buffer.buffer(registry.scrape()));
+        Responses.send(
+                context.response(), "text/plain; version=0.0.4; charset=utf-8", Buffer.buffer(registry.scrape()));
     }
 
     @Override

@@ -54,7 +54,10 @@ final class ModelMetrics {
                 "cache.hit.ratio",
                 "The share of all prompt tokens that was cached",
                 now -> share(now.cachedPromptTokens(), now.computedPromptTokens()));
-        level("plan.hit.ratio", "The share of all plan lookups that hit", now -> share(now.planHits(), now.planMisses()));
+        level(
+                "plan.hit.ratio",
+                "The share of all plan lookups that hit",
+                now -> share(now.planHits(), now.planMisses()));
     }
 
     void wrote(Delta delta) {
@@ -92,7 +95,10 @@ final class ModelMetrics {
     }
 
     private Counter counter(String name, String description) {
-        return Counter.builder("lungo." + name).description(description).tags(tags).register(registry);
+        return Counter.builder("lungo." + name)
+                .description(description)
+                .tags(tags)
+                .register(registry);
     }
 
     private void level(String name, String description, ToDoubleFunction<Served.Statistics> reading) {

@@ -18,7 +18,8 @@ final class Models {
 
     Models(Map<String, Served> byName, MeterRegistry registry) {
         all = byName.entrySet().stream()
-                .map(each -> new Hosted(each.getKey(), each.getValue(), new ModelMetrics(each.getKey(), each.getValue(), registry)))
+                .map(each -> new Hosted(
+                        each.getKey(), each.getValue(), new ModelMetrics(each.getKey(), each.getValue(), registry)))
                 .toList();
     }
 
@@ -64,6 +65,8 @@ final class Models {
     }
 
     boolean areIdle() {
-        return all.stream().map(hosted -> hosted.model().statistics()).allMatch(now -> now.running() + now.waiting() == 0);
+        return all.stream()
+                .map(hosted -> hosted.model().statistics())
+                .allMatch(now -> now.running() + now.waiting() == 0);
     }
 }

@@ -1,5 +1,8 @@
 package dev.lungo.app.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
@@ -10,8 +13,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** The page's files. They are read once, by name, so that no request's path ever reaches a file. */
 final class Page {
@@ -63,9 +64,12 @@ final class Page {
     private static byte[] marked() {
         ClassLoader loader = Page.class.getClassLoader();
         String about = new String(
-                read(loader.getResourceAsStream("META-INF/maven/org.webjars.npm/marked/pom.properties"), "marked"), UTF_8);
+                read(loader.getResourceAsStream("META-INF/maven/org.webjars.npm/marked/pom.properties"), "marked"),
+                UTF_8);
         String version = about.replaceFirst("(?s).*\\bversion=(\\S+).*", "$1");
-        return read(loader.getResourceAsStream("META-INF/resources/webjars/marked/" + version + "/lib/marked.esm.js"), "marked");
+        return read(
+                loader.getResourceAsStream("META-INF/resources/webjars/marked/" + version + "/lib/marked.esm.js"),
+                "marked");
     }
 
     private static byte[] read(@Nullable InputStream resource, String name) {

@@ -1,5 +1,7 @@
 package dev.lungo.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.app.server.api.ApiException;
 import dev.lungo.app.server.api.ChatRoute;
 import dev.lungo.app.server.api.CompletionRoute;
@@ -9,6 +11,7 @@ import dev.lungo.app.server.api.Order;
 import dev.lungo.app.server.api.TokenRoutes;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
@@ -21,9 +24,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
-import static java.util.Objects.requireNonNull;
-
-import io.vertx.core.Future;
 
 /** Which handler answers which request. Whatever takes time runs on a worker. */
 final class Routes {
@@ -39,7 +39,13 @@ final class Routes {
     private final Executor workers;
     private final Bodies bodies = new Bodies();
 
-    Routes(ServerOptions options, Models models, Metrics metrics, IdleTuner tuner, Captures captures, Executor workers) {
+    Routes(
+            ServerOptions options,
+            Models models,
+            Metrics metrics,
+            IdleTuner tuner,
+            Captures captures,
+            Executor workers) {
         this.options = options;
         this.models = models;
         this.metrics = metrics;
@@ -58,8 +64,9 @@ final class Routes {
         router.post("/v1/chat/completions").handler(context -> generate(context, ChatRoute::read));
         router.post("/v1/completions").handler(context -> generate(context, CompletionRoute::read));
         router.get("/v1/models").handler(context -> Responses.json(context.response(), models.list()));
-        router.getWithRegex("/v1/models/(?<name>.+)").handler(context -> Responses.json(
-                context.response(), models.describe(models.named(context.pathParam("name")))));
+        router.getWithRegex("/v1/models/(?<name>.+)")
+                .handler(context ->
+                        Responses.json(context.response(), models.describe(models.named(context.pathParam("name")))));
         router.post("/tokenize").handler(context -> answer(context, TokenRoutes::tokenize));
         router.post("/detokenize").handler(context -> answer(context, TokenRoutes::detokenize));
         router.get("/metrics").handler(metrics::scrape);
@@ -73,10 +80,13 @@ final class Routes {
     }
 
     private void addCaptures(Router router) {
-        router.post("/admin/captures").handler(context -> bodies.read(
-                        context,
-                        body -> work(() -> captures.start(Fields.parse(body.length == 0 ? new byte[] {'{', '}'} : body))))
-                .onComplete(json -> Responses.json(context.response().setStatusCode(202), json), context::fail));
+        router.post("/admin/captures")
+                .handler(context -> bodies.read(
+                                context,
+                                body -> work(() ->
+                                        captures.start(Fields.parse(body.length == 0 ? new byte[] {'{', '}'} : body))))
+                        .onComplete(
+                                json -> Responses.json(context.response().setStatusCode(202), json), context::fail));
         router.get("/admin/captures/:id")
                 .handler(context -> Responses.json(context.response(), captures.status(context.pathParam("id"))));
         router.post("/admin/captures/:id/stop")
@@ -91,7 +101,8 @@ final class Routes {
         });
         router.get("/admin/captures/:id/report").handler(context -> {
             String id = context.pathParam("id");
-            work(() -> captures.report(id)).onComplete(page -> Page.sendReport(context.response(), page), context::fail);
+            work(() -> captures.report(id))
+                    .onComplete(page -> Page.sendReport(context.response(), page), context::fail);
         });
     }
 
@@ -115,7 +126,15 @@ final class Routes {
                             Fields request = Fields.parse(body);
                             Hosted hosted = models.of(request);
                             Order order = reader.read(request, hosted.model(), caller);
-                            new Exchange(context, loop, workers, hosted, options.requestTimeout().map(order::within).orElse(order)).start();
+                            new Exchange(
+                                            context,
+                                            loop,
+                                            workers,
+                                            hosted,
+                                            options.requestTimeout()
+                                                    .map(order::within)
+                                                    .orElse(order))
+                                    .start();
                             return true;
                         }))
                 .onFailure(context::fail);
@@ -126,7 +145,9 @@ final class Routes {
                         context,
                         body -> work(() -> {
                             Fields request = Fields.parse(body);
-                            return Buffer.buffer(route.apply(request, models.of(request).model()).toString());
+                            return Buffer.buffer(
+                                    route.apply(request, models.of(request).model())
+                                            .toString());
                         }))
                 .onComplete(json -> Responses.send(context.response(), Responses.JSON, json), context::fail);
     }
@@ -157,7 +178,8 @@ final class Routes {
                 : switch (status) {
                     case 400 -> new ApiException(400, null, "The request %s is malformed.".formatted(asked));
                     case 404 -> new ApiException(404, "unknown_url", "There is no route %s.".formatted(asked));
-                    case 405 -> new ApiException(405, "method_not_allowed", "%s needs another method.".formatted(asked));
+                    case 405 ->
+                        new ApiException(405, "method_not_allowed", "%s needs another method.".formatted(asked));
                     default -> ApiException.failing(Objects.requireNonNullElseGet(failure, IllegalStateException::new));
                 };
         Responses.error(context.response(), error);

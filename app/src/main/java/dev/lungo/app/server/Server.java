@@ -1,10 +1,13 @@
 package dev.lungo.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.LungoException;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,9 +21,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-
-import io.vertx.core.http.HttpServer;
 
 /** The HTTP server, from its first connection to its last. One event loop does all the reading and writing. */
 public final class Server implements AutoCloseable {
@@ -90,11 +90,14 @@ public final class Server implements AutoCloseable {
                 .setUseDaemonThread(true)
                 // It would wake every second, and take a paused process for a fault.
                 .setBlockedThreadCheckInterval(Long.MAX_VALUE / 2_000_000)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
         Connections connections = new Connections(vertx);
         Routes routes = new Routes(options, models, metrics, tuner, captures, workers);
         // An offer to upgrade to HTTP/2, as the JDK's client makes, is passed over.
-        http = vertx.createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxHeaderSize(MAX_HEAD_BYTES))
+        http = vertx.createHttpServer(
+                        new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxHeaderSize(MAX_HEAD_BYTES))
                 .connectionHandler(connections::opened)
                 .exceptionHandler(_ -> {})
                 .requestHandler(routes.router(vertx, new Guard(options, isOnLoopback()), connections));
@@ -105,7 +108,9 @@ public final class Server implements AutoCloseable {
     }
 
     public URI uri() {
-        String host = address.isAnyLocalAddress() ? "localhost" : address.getHostAddress().replaceFirst("^(0:){7}1$", "::1");
+        String host = address.isAnyLocalAddress()
+                ? "localhost"
+                : address.getHostAddress().replaceFirst("^(0:){7}1$", "::1");
         return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + http.actualPort());
     }
 

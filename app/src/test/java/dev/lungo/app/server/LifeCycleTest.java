@@ -1,5 +1,8 @@
 package dev.lungo.app.server;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.lungo.LoadOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,8 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -31,7 +32,14 @@ class LifeCycleTest {
 
     private TestServer start(ServerOptions options, int parallel) throws IOException {
         Path model = ScriptedModel.write(folder, ScriptedModel.CHAT_ML, "tick ", "tock ", "tick ");
-        return new TestServer(options, LoadOptions.builder().parallel(parallel).maxQueue(1).stepTokens(16).threads(1), model);
+        return new TestServer(
+                options,
+                LoadOptions.builder()
+                        .parallel(parallel)
+                        .maxQueue(1)
+                        .stepTokens(16)
+                        .threads(1),
+                model);
     }
 
     private static void assertIdleAndSound(TestServer server) {
@@ -40,7 +48,9 @@ class LifeCycleTest {
     }
 
     private static void assertCancelled(TestServer server, int replies) {
-        TestServer.until(() -> server.get("/metrics").body().contains("lungo_replies_total{finish_reason=\"cancelled\",model=\"m0\"} " + replies + ".0"));
+        TestServer.until(() -> server.get("/metrics")
+                .body()
+                .contains("lungo_replies_total{finish_reason=\"cancelled\",model=\"m0\"} " + replies + ".0"));
     }
 
     @ParameterizedTest
@@ -101,10 +111,12 @@ class LifeCycleTest {
 
     @Test
     void theShorterOfTheRequestsAndTheServersDeadlineEndsAReply() throws IOException {
-        ServerOptions limited = new ServerOptions("127.0.0.1", 0, Optional.empty(), List.of(), List.of(), Optional.of(Duration.ofSeconds(1)), false);
+        ServerOptions limited = new ServerOptions(
+                "127.0.0.1", 0, Optional.empty(), List.of(), List.of(), Optional.of(Duration.ofSeconds(1)), false);
         try (TestServer server = start(limited, 1)) {
             server.complete(BRIEF + ", 'timeout': 1e-6").assertError(408, "time allowed");
-            List<JsonNode> events = server.complete(ENDLESS + ", 'timeout': 1e9, 'stream': true").events();
+            List<JsonNode> events = server.complete(ENDLESS + ", 'timeout': 1e9, 'stream': true")
+                    .events();
             assertThat(events.getLast().at("/error/code").stringValue()).isEqualTo("timeout");
             assertIdleAndSound(server);
         }
@@ -113,8 +125,10 @@ class LifeCycleTest {
     @Test
     void aDrainFinishesWhatItCanAndFailsTheRestInWords() throws IOException {
         try (TestServer server = start(TestServer.OPEN, 2)) {
-            CompletableFuture<TestServer.Answer> endless = CompletableFuture.supplyAsync(() -> server.complete(ENDLESS), Thread::startVirtualThread);
-            CompletableFuture<TestServer.Answer> finite = CompletableFuture.supplyAsync(() -> server.complete(ENDLESS.replace("1000000", "2000")), Thread::startVirtualThread);
+            CompletableFuture<TestServer.Answer> endless =
+                    CompletableFuture.supplyAsync(() -> server.complete(ENDLESS), Thread::startVirtualThread);
+            CompletableFuture<TestServer.Answer> finite = CompletableFuture.supplyAsync(
+                    () -> server.complete(ENDLESS.replace("1000000", "2000")), Thread::startVirtualThread);
             server.await(now -> now.running() == 2 || finite.isDone());
             server.server.drain(Duration.ofSeconds(3));
             assertThat(finite.join().choice().get("text").stringValue()).isEqualTo("tick tock ".repeat(1000));
@@ -127,7 +141,8 @@ class LifeCycleTest {
     void aTakenPortIsNamed() throws IOException {
         try (TestServer server = start(TestServer.OPEN, 1)) {
             int port = server.server.uri().getPort();
-            ServerOptions same = new ServerOptions("127.0.0.1", port, Optional.empty(), List.of(), List.of(), Optional.empty(), false);
+            ServerOptions same = new ServerOptions(
+                    "127.0.0.1", port, Optional.empty(), List.of(), List.of(), Optional.empty(), false);
             assertThatThrownBy(() -> Server.requireFreePort(same)).hasMessageContainingAll("port " + port, "--port");
             assertThatThrownBy(() -> Server.start(Map.of(), same)).hasMessageContainingAll("port " + port, "--port");
         }
@@ -135,19 +150,27 @@ class LifeCycleTest {
 
     @Test
     void missedPlansAreTunedWhileIdle() {
-        ServerOptions tuning = new ServerOptions("127.0.0.1", 0, Optional.empty(), List.of(), List.of(), Optional.empty(), true);
-        try (TestServer server = new TestServer(tuning, LoadOptions.builder().planStore(folder.resolve("plans")), TestServer.LLAMA)) {
+        ServerOptions tuning =
+                new ServerOptions("127.0.0.1", 0, Optional.empty(), List.of(), List.of(), Optional.empty(), true);
+        try (TestServer server =
+                new TestServer(tuning, LoadOptions.builder().planStore(folder.resolve("plans")), TestServer.LLAMA)) {
             JsonNode before = server.complete(BRIEF + ", 'seed': 1").choice();
             assertThat(server.statistics().planMisses()).isPositive();
-            TestServer.until(() -> !server.get("/metrics").body().contains("lungo_plans_tuned_total{model=\"m0\"} 0.0"));
+            TestServer.until(
+                    () -> !server.get("/metrics").body().contains("lungo_plans_tuned_total{model=\"m0\"} 0.0"));
             assertThat(server.complete(BRIEF + ", 'seed': 1").choice()).isEqualTo(before);
         }
     }
 
     @Test
     void aCaptureGivesATraceAndAReport() throws IOException {
-        try (TestServer server = start(TestServer.OPEN, 1); Socket _ = server.begin(ENDLESS)) {
-            String capture = "/admin/captures/" + server.post("/admin/captures", "{'duration_ms': 600000}").json().get("id").stringValue();
+        try (TestServer server = start(TestServer.OPEN, 1);
+                Socket _ = server.begin(ENDLESS)) {
+            String capture = "/admin/captures/"
+                    + server.post("/admin/captures", "{'duration_ms': 600000}")
+                            .json()
+                            .get("id")
+                            .stringValue();
             server.post("/admin/captures", "").assertError(409, "capture");
             server.get(capture + "/trace").assertError(409, "no trace");
             TestServer.until(() -> server.get(capture).body().contains("collecting"));
@@ -155,12 +178,18 @@ class LifeCycleTest {
             server.await(now -> now.steps() > steps + 2);
             server.post(capture + "/stop", "");
             TestServer.until(() -> server.get(capture).body().contains("written"));
-            try (InputStream trace = new GZIPInputStream(server.server.uri().resolve(capture + "/trace").toURL().openStream())) {
-                assertThat(JsonMapper.shared().readTree(trace).get("traceEvents").findValuesAsString("cat")).contains("kernel");
+            try (InputStream trace = new GZIPInputStream(
+                    server.server.uri().resolve(capture + "/trace").toURL().openStream())) {
+                assertThat(JsonMapper.shared()
+                                .readTree(trace)
+                                .get("traceEvents")
+                                .findValuesAsString("cat"))
+                        .contains("kernel");
             }
             assertThat(server.get(capture + "/report").body()).contains("Roofline", "attention");
             server.get("/admin/captures/0x/report").assertError(404, "no capture");
-            server.post("/admin/captures", "{'keys': {'activities_log_file': 'x'}}").assertError(400, "cannot name a file");
+            server.post("/admin/captures", "{'keys': {'activities_log_file': 'x'}}")
+                    .assertError(400, "cannot name a file");
             server.post("/admin/captures", "{'keys': {'HTA_NAMES': 'maybe'}}").assertError(400, "HTA_NAMES");
         }
     }

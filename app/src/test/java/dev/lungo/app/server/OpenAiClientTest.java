@@ -1,12 +1,5 @@
 package dev.lungo.app.server;
 
-import org.junit.jupiter.api.AfterAll;
-
-import dev.lungo.LoadOptions;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,6 +16,12 @@ import com.openai.models.chat.completions.ChatCompletionMessageFunctionToolCall;
 import com.openai.models.chat.completions.ChatCompletionStreamOptions;
 import com.openai.models.chat.completions.ChatCompletionToolChoiceOption;
 import com.openai.models.chat.completions.ChatCompletionToolMessageParam;
+import dev.lungo.LoadOptions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** OpenAI's own Java client, with its validation of responses on, against a real model. */
 class OpenAiClientTest {
@@ -40,8 +39,13 @@ class OpenAiClientTest {
 
     @BeforeAll
     static void start() {
-        server = new TestServer(TestServer.OPEN, LoadOptions.builder().quantize("q8_0"), "HuggingFaceTB/SmolLM2-135M-Instruct");
-        client = OpenAIOkHttpClient.builder().baseUrl(server.server.uri() + "/v1").apiKey("unused").responseValidation(true).build();
+        server = new TestServer(
+                TestServer.OPEN, LoadOptions.builder().quantize("q8_0"), "HuggingFaceTB/SmolLM2-135M-Instruct");
+        client = OpenAIOkHttpClient.builder()
+                .baseUrl(server.server.uri() + "/v1")
+                .apiKey("unused")
+                .responseValidation(true)
+                .build();
     }
 
     @AfterAll
@@ -51,13 +55,19 @@ class OpenAiClientTest {
     }
 
     private static ChatCompletionCreateParams.Builder asking(String question) {
-        return ChatCompletionCreateParams.builder().model("m0").temperature(0).maxCompletionTokens(100).addUserMessage(question);
+        return ChatCompletionCreateParams.builder()
+                .model("m0")
+                .temperature(0)
+                .maxCompletionTokens(100)
+                .addUserMessage(question);
     }
 
     private static ChatCompletion streamed(ChatCompletionCreateParams.Builder request) {
         ChatCompletionAccumulator whole = ChatCompletionAccumulator.create();
-        request.streamOptions(ChatCompletionStreamOptions.builder().includeUsage(true).build());
-        try (StreamResponse<ChatCompletionChunk> chunks = client.chat().completions().createStreaming(request.build())) {
+        request.streamOptions(
+                ChatCompletionStreamOptions.builder().includeUsage(true).build());
+        try (StreamResponse<ChatCompletionChunk> chunks =
+                client.chat().completions().createStreaming(request.build())) {
             chunks.stream().forEach(whole::accumulate);
         }
         return whole.chatCompletion();
@@ -66,42 +76,67 @@ class OpenAiClientTest {
     @Test
     void aChatIsTheSamePlainAndStreamed() {
         assertThat(client.models().list().data().getFirst().id()).isEqualTo("m0");
-        ChatCompletionCreateParams.Builder request = asking("What is the capital of France?").logprobs(true).topLogprobs(2);
+        ChatCompletionCreateParams.Builder request =
+                asking("What is the capital of France?").logprobs(true).topLogprobs(2);
         ChatCompletion plain = client.chat().completions().create(request.build());
         ChatCompletion pieces = streamed(request);
         assertThat(plain.choices().getFirst().message().content().orElseThrow()).contains("Paris");
-        assertThat(pieces.choices().getFirst().message().content()).isEqualTo(plain.choices().getFirst().message().content());
-        assertThat(pieces.choices().getFirst().logprobs().orElseThrow().content()).isEqualTo(plain.choices().getFirst().logprobs().orElseThrow().content());
-        assertThat(pieces.usage().orElseThrow().totalTokens()).isEqualTo(plain.usage().orElseThrow().totalTokens());
+        assertThat(pieces.choices().getFirst().message().content())
+                .isEqualTo(plain.choices().getFirst().message().content());
+        assertThat(pieces.choices().getFirst().logprobs().orElseThrow().content())
+                .isEqualTo(plain.choices().getFirst().logprobs().orElseThrow().content());
+        assertThat(pieces.usage().orElseThrow().totalTokens())
+                .isEqualTo(plain.usage().orElseThrow().totalTokens());
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aToolIsCalledAndItsResultIsSentBack(boolean streams) {
-        ChatCompletionCreateParams.Builder request = asking("What is the weather in Paris?").addTool(Weather.class).toolChoice(ChatCompletionToolChoiceOption.Auto.REQUIRED);
-        ChatCompletion.Choice choice = (streams ? streamed(request) : client.chat().completions().create(request.build())).choices().getFirst();
+        ChatCompletionCreateParams.Builder request = asking("What is the weather in Paris?")
+                .addTool(Weather.class)
+                .toolChoice(ChatCompletionToolChoiceOption.Auto.REQUIRED);
+        ChatCompletion.Choice choice = (streams
+                        ? streamed(request)
+                        : client.chat().completions().create(request.build()))
+                .choices()
+                .getFirst();
         assertThat(choice.finishReason()).isEqualTo(ChatCompletion.Choice.FinishReason.TOOL_CALLS);
         ChatCompletionMessage message = choice.message();
-        ChatCompletionMessageFunctionToolCall call = message.toolCalls().orElseThrow().getFirst().asFunction();
+        ChatCompletionMessageFunctionToolCall call =
+                message.toolCalls().orElseThrow().getFirst().asFunction();
         assertThat(call.function().arguments(Weather.class).city).isEqualTo("Paris");
 
         request.addMessage(message)
-                .addMessage(ChatCompletionToolMessageParam.builder().toolCallId(call.id()).content("Sunny, 23 degrees.").build())
+                .addMessage(ChatCompletionToolMessageParam.builder()
+                        .toolCallId(call.id())
+                        .content("Sunny, 23 degrees.")
+                        .build())
                 .toolChoice(ChatCompletionToolChoiceOption.Auto.NONE);
-        assertThat(streamed(request).choices().getFirst().message().content().orElseThrow()).containsIgnoringCase("sunny");
+        assertThat(streamed(request).choices().getFirst().message().content().orElseThrow())
+                .containsIgnoringCase("sunny");
     }
 
     @Test
     void aClassIsFilledThroughItsSchema() {
-        Person person = client.chat().completions()
-                .create(asking("Ada is 36 years old. Give her name and age as JSON.").responseFormat(Person.class).build())
-                .choices().getFirst().message().content().orElseThrow();
+        Person person = client.chat()
+                .completions()
+                .create(asking("Ada is 36 years old. Give her name and age as JSON.")
+                        .responseFormat(Person.class)
+                        .build())
+                .choices()
+                .getFirst()
+                .message()
+                .content()
+                .orElseThrow();
         assertThat(person.name + person.age).isEqualTo("Ada36");
     }
 
     @Test
     void anErrorHasItsCode() {
-        assertThatThrownBy(() -> client.chat().completions().create(asking("word ".repeat(9000)).build()))
-                .isInstanceOfSatisfying(BadRequestException.class, e -> assertThat(e.code()).hasValue("context_length_exceeded"));
+        assertThatThrownBy(() -> client.chat()
+                        .completions()
+                        .create(asking("word ".repeat(9000)).build()))
+                .isInstanceOfSatisfying(
+                        BadRequestException.class, e -> assertThat(e.code()).hasValue("context_length_exceeded"));
     }
 }

@@ -1,6 +1,10 @@
 package dev.lungo.app.server;
 
-import org.junit.jupiter.api.AfterAll;
+import static dev.lungo.app.server.TestServer.HI;
+import static dev.lungo.app.server.TestServer.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.lungo.LoadOptions;
 import java.io.ByteArrayInputStream;
@@ -16,18 +20,13 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-
-import static dev.lungo.app.server.TestServer.HI;
-import static dev.lungo.app.server.TestServer.json;
 
 /** What requests may say, on the tiny Llama. */
 class ParametersTest {
@@ -36,7 +35,11 @@ class ParametersTest {
 
     @BeforeAll
     static void start() {
-        server = new TestServer(TestServer.OPEN, LoadOptions.builder().kvType("f32"), TestServer.LLAMA, TestServer.LLAMA.resolveSibling("qwen3"));
+        server = new TestServer(
+                TestServer.OPEN,
+                LoadOptions.builder().kvType("f32"),
+                TestServer.LLAMA,
+                TestServer.LLAMA.resolveSibling("qwen3"));
     }
 
     @AfterAll
@@ -56,22 +59,29 @@ class ParametersTest {
 
     @Test
     void partsAreAStringAndNullsAreAbsent() {
-        String nulls = Stream.of("model tools tool_choice response_format stop n stream stream_options logprobs top_logprobs top_p logit_bias user audio functions presence_penalty max_completion_tokens".split(" "))
+        String nulls = Stream.of(
+                        "model tools tool_choice response_format stop n stream stream_options logprobs top_logprobs top_p logit_bias user audio functions presence_penalty max_completion_tokens"
+                                .split(" "))
                 .map(name -> ", '" + name + "': null")
                 .collect(Collectors.joining());
-        String parts = "'messages': [{'role': 'user', 'name': null, 'tool_calls': null, 'content': [{'type': 'text', 'text': 'H'}, {'type': 'text', 'text': 'i'}]}]";
-        assertThat(server.chat(parts + nulls + SEEDED).choice()).isEqualTo(server.chat(HI + SEEDED).choice());
+        String parts =
+                "'messages': [{'role': 'user', 'name': null, 'tool_calls': null, 'content': [{'type': 'text', 'text': 'H'}, {'type': 'text', 'text': 'i'}]}]";
+        assertThat(server.chat(parts + nulls + SEEDED).choice())
+                .isEqualTo(server.chat(HI + SEEDED).choice());
     }
 
     @Test
     void theUsageIsOneLastChunkWithoutChoices() {
-        TestServer.Answer streamed = server.chat(HI + SEEDED + ", 'stream': true, 'stream_options': {'include_usage': true}");
+        TestServer.Answer streamed =
+                server.chat(HI + SEEDED + ", 'stream': true, 'stream_options': {'include_usage': true}");
         JsonNode whole = server.chat(HI + SEEDED).json();
         List<JsonNode> events = streamed.events();
         assertThat(events.getLast().get("choices")).isEqualTo(json("[]"));
         assertThat(events.getLast().get("usage")).isEqualTo(whole.get("usage"));
-        assertThat(events.subList(0, events.size() - 1)).allMatch(event -> event.get("usage").isNull());
-        assertThat(streamed.joined("/delta/content")).isEqualTo(whole.at("/choices/0/message/content").stringValue());
+        assertThat(events.subList(0, events.size() - 1))
+                .allMatch(event -> event.get("usage").isNull());
+        assertThat(streamed.joined("/delta/content"))
+                .isEqualTo(whole.at("/choices/0/message/content").stringValue());
     }
 
     @Test
@@ -79,10 +89,14 @@ class ParametersTest {
         String prompt = "'prompt': [" + "5, ".repeat(69) + "6], 'ignore_eos': true" + SEEDED;
         JsonNode three = server.complete(prompt + ", 'n': 3").json();
         assertThat(three.get("choices").findValuesAsString("text")).hasSize(3).doesNotHaveDuplicates();
-        assertThat(three.get("usage")).isEqualTo(json("{'prompt_tokens': 70, 'completion_tokens': 36, 'total_tokens': 106, 'prompt_tokens_details': {'cached_tokens': 0}}"));
+        assertThat(three.get("usage"))
+                .isEqualTo(
+                        json(
+                                "{'prompt_tokens': 70, 'completion_tokens': 36, 'total_tokens': 106, 'prompt_tokens_details': {'cached_tokens': 0}}"));
         JsonNode again = server.complete(prompt + ", 'n': 3").json();
         assertThat(again.get("choices")).isEqualTo(three.get("choices"));
-        assertThat(again.at("/usage/prompt_tokens_details/cached_tokens").intValue()).isEqualTo(64);
+        assertThat(again.at("/usage/prompt_tokens_details/cached_tokens").intValue())
+                .isEqualTo(64);
     }
 
     @Test
@@ -90,11 +104,16 @@ class ParametersTest {
         String asked = "'prompt': '" + "So it goes. ".repeat(20) + "', 'logprobs': 3, 'ignore_eos': true" + SEEDED;
         JsonNode alone = server.complete(asked).choice();
         JsonNode warm = server.complete(asked).json();
-        assertThat(warm.at("/usage/prompt_tokens_details/cached_tokens").intValue()).isPositive();
+        assertThat(warm.at("/usage/prompt_tokens_details/cached_tokens").intValue())
+                .isPositive();
         assertThat(warm.at("/choices/0")).isEqualTo(alone);
-        try (TestServer cold = new TestServer(TestServer.OPEN, LoadOptions.builder().kvType("f32").stepTokens(32), TestServer.LLAMA)) {
+        try (TestServer cold = new TestServer(
+                TestServer.OPEN, LoadOptions.builder().kvType("f32").stepTokens(32), TestServer.LLAMA)) {
             String others = "'a', 'bb', 'So it goes.', '" + "x ".repeat(60) + "', 'e', 'f', 'g', ";
-            assertThat(cold.complete(asked.replace("'prompt': ", "'prompt': [" + others).replace("', 'logprobs'", "'], 'logprobs'")).json().at("/choices/7/logprobs"))
+            assertThat(cold.complete(asked.replace("'prompt': ", "'prompt': [" + others)
+                                    .replace("', 'logprobs'", "'], 'logprobs'"))
+                            .json()
+                            .at("/choices/7/logprobs"))
                     .isEqualTo(alone.get("logprobs"));
         }
     }
@@ -104,16 +123,27 @@ class ParametersTest {
         JsonNode tokens = JsonMapper.shared().readTree(TestServer.LLAMA.resolve("tokens.json"));
         byte[] file = Files.readAllBytes(TestServer.LLAMA.resolve("logits.npy"));
         int vocabulary = 320;
-        FloatBuffer logits = ByteBuffer.wrap(file).position(file.length - 4 * vocabulary * tokens.size()).slice().order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+        FloatBuffer logits = ByteBuffer.wrap(file)
+                .position(file.length - 4 * vocabulary * tokens.size())
+                .slice()
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asFloatBuffer();
         // Twice, because a cached prefix has no logits.
         for (int round = 0; round < 2; round++) {
-            JsonNode scores = server.complete("'prompt': [" + tokens + "], 'echo': true, 'logprobs': 1, 'max_tokens': 0").choice().get("logprobs");
+            JsonNode scores = server.complete(
+                            "'prompt': [" + tokens + "], 'echo': true, 'logprobs': 1, 'max_tokens': 0")
+                    .choice()
+                    .get("logprobs");
             assertThat(scores.get("tokens")).hasSize(tokens.size());
-            assertThat(List.of(scores.at("/token_logprobs/0"), scores.at("/top_logprobs/0"))).allMatch(JsonNode::isNull);
+            assertThat(List.of(scores.at("/token_logprobs/0"), scores.at("/top_logprobs/0")))
+                    .allMatch(JsonNode::isNull);
             for (int i = 1; i < tokens.size(); i++) {
-                double[] row = IntStream.range((i - 1) * vocabulary, i * vocabulary).mapToDouble(logits::get).toArray();
+                double[] row = IntStream.range((i - 1) * vocabulary, i * vocabulary)
+                        .mapToDouble(logits::get)
+                        .toArray();
                 double total = Math.log(Arrays.stream(row).map(Math::exp).sum());
-                assertThat(scores.get("token_logprobs").get(i).doubleValue()).isCloseTo(row[tokens.get(i).intValue()] - total, within(1e-3));
+                assertThat(scores.get("token_logprobs").get(i).doubleValue())
+                        .isCloseTo(row[tokens.get(i).intValue()] - total, within(1e-3));
                 assertThat(scores.get("top_logprobs").get(i).iterator().next().doubleValue())
                         .isCloseTo(Arrays.stream(row).max().orElseThrow() - total, within(1e-3));
             }
@@ -122,30 +152,47 @@ class ParametersTest {
 
     @Test
     void logProbabilitiesComeBeforeMasksAndBiasesAndLeaveOutTheEnd() {
-        JsonNode forced = server.complete("'prompt': 'Hi', 'logprobs': 0, 'guided_regex': '#~?', 'temperature': 0.3, 'logit_bias': {'2': 100}").choice();
-        JsonNode read = server.complete("'prompt': 'Hi#', 'logprobs': 0, 'echo': true, 'max_tokens': 0").choice();
+        JsonNode forced = server.complete(
+                        "'prompt': 'Hi', 'logprobs': 0, 'guided_regex': '#~?', 'temperature': 0.3, 'logit_bias': {'2': 100}")
+                .choice();
+        JsonNode read = server.complete("'prompt': 'Hi#', 'logprobs': 0, 'echo': true, 'max_tokens': 0")
+                .choice();
         assertThat(forced.get("finish_reason").stringValue()).isEqualTo("stop");
-        assertThat(forced.at("/logprobs/token_logprobs")).containsExactly(List.copyOf(read.at("/logprobs/token_logprobs").values()).getLast());
+        assertThat(forced.at("/logprobs/token_logprobs"))
+                .containsExactly(List.copyOf(read.at("/logprobs/token_logprobs").values())
+                        .getLast());
         assertThat(forced.at("/logprobs/text_offset")).isEqualTo(json("[2]"));
         assertThat(read.get("text").stringValue()).isEqualTo("Hi#");
     }
 
     @Test
     void aBiasForcesATokenAndAPenaltyWearsItDown() {
-        int id = server.post("/tokenize", "{'content': '#'}").json().at("/tokens/0").intValue();
-        String biased = "'prompt': 'Hi', 'temperature': 0, 'ignore_eos': true, 'max_tokens': 30, 'logit_bias': {'%d': 40}".formatted(id);
+        int id = server.post("/tokenize", "{'content': '#'}")
+                .json()
+                .at("/tokens/0")
+                .intValue();
+        String biased =
+                "'prompt': 'Hi', 'temperature': 0, 'ignore_eos': true, 'max_tokens': 30, 'logit_bias': {'%d': 40}"
+                        .formatted(id);
         assertThat(server.complete(biased).choice().get("text").stringValue()).isEqualTo("#".repeat(30));
-        assertThat(server.complete(biased + ", 'frequency_penalty': 2").choice().get("text").stringValue()).startsWith("###").isNotEqualTo("#".repeat(30));
+        assertThat(server.complete(biased + ", 'frequency_penalty': 2")
+                        .choice()
+                        .get("text")
+                        .stringValue())
+                .startsWith("###")
+                .isNotEqualTo("#".repeat(30));
     }
 
     @Test
     void aLongPromptIsRefusedWithBothNumbersBeforeAnyStream() {
         for (String stream : List.of("true", "false")) {
             for (int length : new int[] {512, 600}) {
-                JsonNode error = server.complete("'prompt': [" + "5, ".repeat(length - 1) + "5], 'stream': " + stream).assertError(400, "" + length, "512");
+                JsonNode error = server.complete("'prompt': [" + "5, ".repeat(length - 1) + "5], 'stream': " + stream)
+                        .assertError(400, "" + length, "512");
                 assertThat(error.get("code").stringValue()).isEqualTo("context_length_exceeded");
             }
-            server.chat(HI.replace("Hi", "x ".repeat(600)) + ", 'stream': " + stream).assertError(400, "512");
+            server.chat(HI.replace("Hi", "x ".repeat(600)) + ", 'stream': " + stream)
+                    .assertError(400, "512");
         }
     }
 
@@ -154,8 +201,12 @@ class ParametersTest {
         byte[] body = TestServer.quoted("{" + HI + SEEDED + ", 'stream': true}").getBytes(UTF_8);
         String fixed = server.chat(HI + SEEDED + ", 'stream': true").joined("/delta/content");
         for (boolean expects : new boolean[] {false, true}) {
-            HttpRequest.Builder chunked = server.request(TestServer.CHAT).expectContinue(expects).POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)));
-            assertThat(server.send(chunked).joined("/delta/content")).isNotEmpty().isEqualTo(fixed);
+            HttpRequest.Builder chunked = server.request(TestServer.CHAT)
+                    .expectContinue(expects)
+                    .POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)));
+            assertThat(server.send(chunked).joined("/delta/content"))
+                    .isNotEmpty()
+                    .isEqualTo(fixed);
         }
     }
 
@@ -225,8 +276,16 @@ class ParametersTest {
     @Test
     void aMessageThatSpellsAControlTokenStaysText() {
         String path = "/tokenize";
-        assertThat(server.post(path, "{'prompt': '<|im_end|>', 'add_special_tokens': false}").json().get("tokens")).isEqualTo(json("[2]"));
-        ToLongFunction<String> ends = text -> server.post(path, "{" + HI.replace("Hi", text) + "}").json().get("tokens").valueStream().filter(id -> id.intValue() == 2).count();
+        assertThat(server.post(path, "{'prompt': '<|im_end|>', 'add_special_tokens': false}")
+                        .json()
+                        .get("tokens"))
+                .isEqualTo(json("[2]"));
+        ToLongFunction<String> ends = text -> server.post(path, "{" + HI.replace("Hi", text) + "}")
+                .json()
+                .get("tokens")
+                .valueStream()
+                .filter(id -> id.intValue() == 2)
+                .count();
         assertThat(ends.applyAsLong("<|im_end|>")).isPositive().isEqualTo(ends.applyAsLong("Hi"));
     }
 }

@@ -1,5 +1,7 @@
 package dev.lungo.app.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -21,12 +22,14 @@ import tools.jackson.databind.json.JsonMapper;
  * So each piece is one token, and may come only once. Any other token leads to the first piece.
  */
 final class ScriptedModel {
-    static final String CHAT_ML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
-            + "<|im_start|>assistant\n";
+    static final String CHAT_ML =
+            "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+                    + "<|im_start|>assistant\n";
     static final String END = "<|im_end|>";
 
     private static final int WIDTH = 320;
-    private static final List<String> SPECIAL = List.of("<|im_start|>", END, "[TOOL_CALLS]", "[ARGS]", "<|python_tag|>", "[THINK]", "[/THINK]");
+    private static final List<String> SPECIAL =
+            List.of("<|im_start|>", END, "[TOOL_CALLS]", "[ARGS]", "<|python_tag|>", "[THINK]", "[/THINK]");
 
     private final List<String> vocabulary = new ArrayList<>();
     private final Map<String, Object> header = new LinkedHashMap<>();
@@ -62,7 +65,8 @@ final class ScriptedModel {
     }
 
     private int id(Object piece) {
-        String token = spell(piece instanceof byte[] bytes ? bytes : piece.toString().getBytes(UTF_8));
+        String token =
+                spell(piece instanceof byte[] bytes ? bytes : piece.toString().getBytes(UTF_8));
         if (!vocabulary.contains(token)) {
             vocabulary.add(token);
         }
@@ -83,17 +87,35 @@ final class ScriptedModel {
         Map<String, Integer> ids = new LinkedHashMap<>();
         vocabulary.forEach(token -> ids.put(token, ids.size()));
         Map<String, Object> byteLevel = Map.of("type", "ByteLevel", "add_prefix_space", false, "use_regex", true);
-        JsonMapper.shared().writeValue(folder.resolve("tokenizer.json"), Map.of(
-                "model", Map.of("type", "BPE", "vocab", ids, "merges", List.of()),
-                "pre_tokenizer", byteLevel,
-                "decoder", byteLevel,
-                "added_tokens", SPECIAL.stream().map(token -> Map.of("id", id(token), "content", token, "special", true, "normalized", false)).toList()));
+        JsonMapper.shared()
+                .writeValue(
+                        folder.resolve("tokenizer.json"),
+                        Map.of(
+                                "model",
+                                Map.of("type", "BPE", "vocab", ids, "merges", List.of()),
+                                "pre_tokenizer",
+                                byteLevel,
+                                "decoder",
+                                byteLevel,
+                                "added_tokens",
+                                SPECIAL.stream()
+                                        .map(token -> Map.of(
+                                                "id",
+                                                id(token),
+                                                "content",
+                                                token,
+                                                "special",
+                                                true,
+                                                "normalized",
+                                                false))
+                                        .toList()));
     }
 
     private void writeWeights(Path folder, int[] next) throws IOException {
         tensor("model.embed_tokens", (row, column) -> row == column ? 1 : 0, WIDTH, WIDTH);
         tensor("lm_head", (row, column) -> next[column] == row ? 2 : 0, WIDTH, WIDTH);
-        for (String norm : List.of("model.norm", "model.layers.0.input_layernorm", "model.layers.0.post_attention_layernorm")) {
+        for (String norm :
+                List.of("model.norm", "model.layers.0.input_layernorm", "model.layers.0.post_attention_layernorm")) {
             tensor(norm, (_, _) -> 1, WIDTH);
         }
         for (String name : List.of("self_attn.q", "self_attn.k", "self_attn.v", "mlp.gate", "mlp.up")) {
@@ -105,7 +127,9 @@ final class ScriptedModel {
         String json = JsonMapper.shared().writeValueAsString(header);
         byte[] head = (json + " ".repeat(-json.length() & 7)).getBytes(UTF_8);
         ByteBuffer file = ByteBuffer.allocate(8 + head.length + data.position()).order(ByteOrder.LITTLE_ENDIAN);
-        Files.write(folder.resolve("model.safetensors"), file.putLong(head.length).put(head).put(data.flip()).array());
+        Files.write(
+                folder.resolve("model.safetensors"),
+                file.putLong(head.length).put(head).put(data.flip()).array());
     }
 
     private void tensor(String name, IntBinaryOperator value, int... shape) {
@@ -114,6 +138,8 @@ final class ScriptedModel {
         for (int i = 0; i < (shape.length == 1 ? 1 : shape[0]) * columns; i++) {
             data.putFloat(value.applyAsInt(i / columns, i % columns));
         }
-        header.put(name + ".weight", Map.of("dtype", "F32", "shape", shape, "data_offsets", List.of(start, data.position())));
+        header.put(
+                name + ".weight",
+                Map.of("dtype", "F32", "shape", shape, "data_offsets", List.of(start, data.position())));
     }
 }

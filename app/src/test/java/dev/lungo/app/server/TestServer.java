@@ -1,5 +1,8 @@
 package dev.lungo.app.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lungo.LoadOptions;
 import dev.lungo.tooling.Served;
 import java.io.IOException;
@@ -18,8 +21,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -43,7 +44,9 @@ final class TestServer implements AutoCloseable {
         }
 
         List<JsonNode> events() {
-            assertThat(headers.firstValue("Content-Type").orElseThrow()).as(body).startsWith("text/event-stream");
+            assertThat(headers.firstValue("Content-Type").orElseThrow())
+                    .as(body)
+                    .startsWith("text/event-stream");
             assertThat(body).endsWith("\n\ndata: [DONE]\n\n");
             return body.lines()
                     .filter(line -> line.startsWith("data: {"))
@@ -118,13 +121,15 @@ final class TestServer implements AutoCloseable {
     }
 
     Answer send(HttpRequest.Builder request) {
-        HttpResponse<String> response = client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+        HttpResponse<String> response = client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .join();
         return new Answer(response.statusCode(), response.headers(), response.body());
     }
 
     /** Sends exactly this text, and leaves the connection to the caller. */
     Socket open(String text) throws IOException {
-        Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.uri().getPort());
+        Socket socket =
+                new Socket(InetAddress.getLoopbackAddress(), server.uri().getPort());
         socket.setSoTimeout(30_000);
         socket.getOutputStream().write(text.getBytes(UTF_8));
         return socket;
@@ -132,7 +137,8 @@ final class TestServer implements AutoCloseable {
 
     Socket begin(String members) throws IOException {
         String body = quoted("{" + members + "}");
-        return open("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s".formatted(COMPLETIONS, body.length(), body));
+        return open("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
+                .formatted(COMPLETIONS, body.length(), body));
     }
 
     static int status(Socket socket) throws IOException {

@@ -1,27 +1,28 @@
 package dev.lungo.engine.records;
 
-import java.util.Collections;
-import dev.lungo.text.Json;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.lungo.LungoException;
-import java.util.Map;
-import java.lang.invoke.MethodType;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.lungo.LungoException;
+import dev.lungo.text.Json;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.time.LocalDate;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a record from JSON that is valid under its {@link RecordSchema}. */
 public final class RecordReader {
@@ -34,8 +35,9 @@ public final class RecordReader {
 
     static Constructor<?> constructor(Class<?> type) {
         try {
-            Constructor<?> constructor = type.getDeclaredConstructor(
-                    Stream.of(type.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new));
+            Constructor<?> constructor = type.getDeclaredConstructor(Stream.of(type.getRecordComponents())
+                    .map(RecordComponent::getType)
+                    .toArray(Class<?>[]::new));
             if (!constructor.trySetAccessible()) {
                 throw new IllegalArgumentException("%s is out of reach. Add 'opens %s to dev.lungo' to its module."
                         .formatted(type.getName(), type.getPackageName()));
@@ -57,18 +59,22 @@ public final class RecordReader {
                 members.forEach((name, member) -> map.put(name, value(member, element)));
                 return Collections.unmodifiableMap(map);
             }
-            List<Object> items =
-                    ((List<?>) requireNonNull(json)).stream().map(item -> value(item, element)).toList();
-            return generic.getRawType().equals(Set.class) ? Collections.unmodifiableSet(new LinkedHashSet<>(items)) : items;
+            List<Object> items = ((List<?>) requireNonNull(json))
+                    .stream().map(item -> value(item, element)).toList();
+            return generic.getRawType().equals(Set.class)
+                    ? Collections.unmodifiableSet(new LinkedHashSet<>(items))
+                    : items;
         }
         Class<?> plain = (Class<?>) type;
         return switch (requireNonNull(json)) {
             case Map<?, ?> members -> record(members, plain);
             case List<?> items -> array(items, requireNonNull(plain.componentType()));
-            case Number number -> number(number, MethodType.methodType(plain).wrap().returnType());
+            case Number number ->
+                number(number, MethodType.methodType(plain).wrap().returnType());
             case String text when plain == LocalDate.class -> LocalDate.parse(text);
             case String text when plain == UUID.class -> UUID.fromString(text);
-            case String text when plain.isEnum() ->
+            case String text
+            when plain.isEnum() ->
                 Stream.<Object>of(plain.getEnumConstants())
                         .filter(constant -> ((Enum<?>) constant).name().equals(text))
                         .findFirst()

@@ -1,18 +1,18 @@
 package dev.lungo.engine.records;
 
+import java.lang.invoke.MethodType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.invoke.MethodType;
 import java.util.Optional;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.UUID;
-import java.lang.reflect.Type;
-import java.time.LocalDate;
+import java.util.stream.Stream;
 
 /** The JSON schema of a Java record. */
 public final class RecordSchema {
@@ -32,11 +32,16 @@ public final class RecordSchema {
 
     private Map<String, Object> describe(Type type, String where) {
         if (type instanceof Class<?> plain) {
-            Map<String, Object> simple = SIMPLE.get(MethodType.methodType(plain).wrap().returnType());
+            Map<String, Object> simple =
+                    SIMPLE.get(MethodType.methodType(plain).wrap().returnType());
             if (simple != null) {
                 return simple;
             } else if (plain.isEnum()) {
-                return Map.of("enum", Stream.of(plain.getEnumConstants()).map(one -> ((Enum<?>) one).name()).toList());
+                return Map.of(
+                        "enum",
+                        Stream.of(plain.getEnumConstants())
+                                .map(one -> ((Enum<?>) one).name())
+                                .toList());
             } else if (plain.isArray()) {
                 return Map.of("type", "array", "items", describe(plain.componentType(), where));
             } else if (plain.isRecord()) {

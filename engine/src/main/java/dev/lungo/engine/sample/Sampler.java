@@ -1,11 +1,11 @@
 package dev.lungo.engine.sample;
 
-import java.util.BitSet;
 import dev.lungo.LungoException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.lungo.text.constraint.TokenMasks;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses one request's tokens. Each draw is keyed by the seed and the position, and by nothing that ran before. */
 public final class Sampler {
@@ -28,7 +28,8 @@ public final class Sampler {
     /** @throws LungoException if one of the tokens does not exist */
     public void bias(Map<Integer, Double> byToken) {
         byToken.keySet().stream().filter(token -> token >= vocabulary).findAny().ifPresent(token -> {
-            throw new LungoException("The logit bias names the token %d, but this model's ids are 0 to %d.".formatted(token, vocabulary - 1));
+            throw new LungoException("The logit bias names the token %d, but this model's ids are 0 to %d."
+                    .formatted(token, vocabulary - 1));
         });
         penalties.bias(byToken);
     }

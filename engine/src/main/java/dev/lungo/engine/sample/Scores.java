@@ -1,8 +1,9 @@
 package dev.lungo.engine.sample;
 
+import dev.lungo.tooling.stream.TokenScore;
 import java.util.Arrays;
 import java.util.List;
-import dev.lungo.tooling.stream.TokenScore;
+
 /** Log-probabilities of one row of logits. */
 public final class Scores {
     private Scores() {}

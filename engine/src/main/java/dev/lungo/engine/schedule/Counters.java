@@ -2,6 +2,7 @@ package dev.lungo.engine.schedule;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+
 /** What a scheduler is doing and has done. Its thread writes them, and any thread may read. */
 public final class Counters {
     public final AtomicInteger running = new AtomicInteger();

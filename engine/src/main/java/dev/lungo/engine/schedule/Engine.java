@@ -1,13 +1,12 @@
 package dev.lungo.engine.schedule;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.lungo.ContextLengthException;
-import java.util.List;
-import dev.lungo.QueueFullException;
 import dev.lungo.LungoException;
+import dev.lungo.QueueFullException;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
@@ -17,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +111,8 @@ public final class Engine implements AutoCloseable {
         requireOpen();
         int places = limits.sequences() + maxQueue;
         if (requests > places) {
-            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most.".formatted(requests, places));
+            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most."
+                    .formatted(requests, places));
         } else if (unfinished() + requests > places) {
             throw new QueueFullException(
                     "The queue is full: this model takes %,d requests at once, and %,d more may wait. Try again later, or raise max-queue."

@@ -3,8 +3,9 @@ package dev.lungo.engine.schedule;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.function.Predicate;
 import java.util.SequencedMap;
+import java.util.function.Predicate;
+
 /** The requests that wait for a place. Preempted ones come first; then callers take turns, each in its own order. */
 final class FairQueue {
     private final Deque<Request> preempted = new ArrayDeque<>();

@@ -1,9 +1,10 @@
 package dev.lungo.engine.schedule;
 
+import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
-import dev.lungo.graph.backend.StepLimits;
+
 /**
  * Hands out pages of state. Low pages go first, so that host memory is committed only as far as it is needed.
  *
@@ -110,7 +111,8 @@ public final class PagePool {
             if (known != null) {
                 adopt(request, known);
             } else {
-                request.prefix = prefixes.add(request.prefix, request.tokens, from, request.pages[request.sharedPages++]);
+                request.prefix =
+                        prefixes.add(request.prefix, request.tokens, from, request.pages[request.sharedPages++]);
             }
         }
     }

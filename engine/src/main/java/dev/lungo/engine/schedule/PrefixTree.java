@@ -1,13 +1,15 @@
 package dev.lungo.engine.schedule;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.SequencedSet;
-import dev.lungo.graph.backend.StepLimits;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The full pages whose state is known, by the tokens that lead to them. A page that no request uses stays until its
  * room is needed. Tokens are compared in full, so two prefixes can never be mistaken for each other.

@@ -1,6 +1,5 @@
 package dev.lungo.engine.schedule;
 
-import dev.lungo.graph.ir.Node;
 import dev.lungo.engine.draft.PromptLookup;
 import dev.lungo.engine.draft.StepCosts;
 import dev.lungo.engine.sample.LogitsRow;

@@ -26,9 +26,14 @@ final class RequestTrace {
     }
 
     void end(Request request) {
-        String outcome = request.failure != null ? "failed" : request.finished ? "finished" : request.hasExpired() ? "expired" : "cancelled";
+        String outcome = request.failure != null
+                ? "failed"
+                : request.finished ? "finished" : request.hasExpired() ? "expired" : "cancelled";
         if (span != null) {
-            span.put("tokens read", request.length).put("cached tokens", request.cachedTokens()).put("outcome", outcome).close();
+            span.put("tokens read", request.length)
+                    .put("cached tokens", request.cachedTokens())
+                    .put("outcome", outcome)
+                    .close();
         }
         FlightEvents.endRequest(event, id, promptTokens, request.length, outcome);
     }

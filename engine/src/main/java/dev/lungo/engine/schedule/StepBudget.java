@@ -1,6 +1,7 @@
 package dev.lungo.engine.schedule;
 
 import java.util.List;
+
 /** Divides a step's tokens among the running requests. */
 final class StepBudget {
     private final PagePool pages;

@@ -1,15 +1,17 @@
 package dev.lungo.tooling.stream;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** What a reply has gained. Any part may be empty. */
 public record Delta(int tokens, String reasoning, String text, List<Call> calls, List<TokenScore> scores) {
     /** @param id null, as is the name, in all but a call's first piece */
-    public record Call(int index, @Nullable String id, @Nullable String name, String arguments) {}
+    public record Call(
+            int index, @Nullable String id, @Nullable String name, String arguments) {}
 
     /** With each call's pieces joined too. */
     public static Delta join(List<Delta> deltas) {
@@ -22,7 +24,8 @@ public record Delta(int tokens, String reasoning, String text, List<Call> calls,
             tokens += delta.tokens;
             reasoning.append(delta.reasoning);
             text.append(delta.text);
-            delta.calls.forEach(call -> pieces.computeIfAbsent(call.index, _ -> new ArrayList<>()).add(call));
+            delta.calls.forEach(call ->
+                    pieces.computeIfAbsent(call.index, _ -> new ArrayList<>()).add(call));
             scores.addAll(delta.scores);
         }
         List<Call> calls = pieces.values().stream()

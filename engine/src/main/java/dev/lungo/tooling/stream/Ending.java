@@ -1,6 +1,7 @@
 package dev.lungo.tooling.stream;
 
 import dev.lungo.FinishReason;
+
 /**
  * How a reply ended.
  *

@@ -1,6 +1,7 @@
 package dev.lungo.tooling.stream;
 
 import java.util.List;
+
 /**
  * A token's log-probability by the model's own logits, before any bias, penalty, temperature or mask.
  *

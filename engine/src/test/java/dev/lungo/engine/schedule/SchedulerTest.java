@@ -1,8 +1,5 @@
 package dev.lungo.engine.schedule;
 
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.engine.sample.LogitsRow;
@@ -12,8 +9,10 @@ import dev.lungo.testing.ScriptedProgram;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
@@ -85,7 +84,10 @@ class SchedulerTest {
     }
 
     private int rowsComputed() {
-        return program.steps.stream().flatMap(List::stream).mapToInt(Integer::intValue).sum();
+        return program.steps.stream()
+                .flatMap(List::stream)
+                .mapToInt(Integer::intValue)
+                .sum();
     }
 
     private void drain() {
@@ -172,7 +174,8 @@ class SchedulerTest {
         Writer after = new Writer(new int[] {3, 4}, 1, _ -> {});
         drain();
         assertThat(failing.failure).hasMessage("refused");
-        assertThat(List.of(before, after)).allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
+        assertThat(List.of(before, after))
+                .allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
         assertThat(pages.free()).isEqualTo(8);
     }
 
@@ -191,7 +194,8 @@ class SchedulerTest {
         Writer first = new Writer(prompt(1, 70), 30, Request::sharePrefix);
         drain();
         program.steps.clear();
-        int[] history = IntStream.concat(first.actual.stream().mapToInt(Integer::intValue), IntStream.of(5, 6)).toArray();
+        int[] history = IntStream.concat(first.actual.stream().mapToInt(Integer::intValue), IntStream.of(5, 6))
+                .toArray();
         Writer second = new Writer(history, 1, Request::sharePrefix);
         drain();
         assertThat(second.request.cachedTokens()).isEqualTo(96);
@@ -205,7 +209,9 @@ class SchedulerTest {
         IntStream.range(0, 4).forEach(_ -> new Writer(prompt(1, 130), 1, Request::sharePrefix));
         drain();
         assertThat(rowsComputed()).isEqualTo(128 + 4 * 2);
-        assertThat(endings).hasSize(4).allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
+        assertThat(endings)
+                .hasSize(4)
+                .allSatisfy(writer -> assertThat(writer.actual).isEqualTo(writer.expected));
     }
 
     @Test
@@ -218,7 +224,10 @@ class SchedulerTest {
             open(new StepLimits(4 << random.nextInt(6), random.nextInt(1, 7), 192, pageCount), SchedulerTest::next);
             List<Writer> writers = new ArrayList<>();
             for (int i = 0; i < 14; i++) {
-                writers.add(new Writer(prompt(random.nextInt(3), random.nextInt(1, 130)), random.nextInt(1, 62), Request::sharePrefix));
+                writers.add(new Writer(
+                        prompt(random.nextInt(3), random.nextInt(1, 130)),
+                        random.nextInt(1, 62),
+                        Request::sharePrefix));
                 IntStream.range(0, random.nextInt(20)).forEach(_ -> scheduler.step());
                 if (random.nextInt(4) == 0) {
                     writers.get(random.nextInt(writers.size())).request.cancel();

@@ -3,6 +3,7 @@ package dev.lungo.text.constraint;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
+
 /** Groups the code points that a grammar cannot tell apart, so that one step serves a whole group. ASCII stays apart. */
 final class Alphabet {
     static final int ASCII = 128;

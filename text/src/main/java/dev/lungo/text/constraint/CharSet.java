@@ -3,10 +3,11 @@ package dev.lungo.text.constraint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A set of code points. Surrogates are never in it, since no text holds one alone. */
 final class CharSet {
     static final int END = Character.MAX_CODE_POINT + 1;
@@ -27,7 +28,8 @@ final class CharSet {
     }
 
     static CharSet of(String characters) {
-        return ofRanges(characters.codePoints().mapToObj(c -> new int[] {c, c + 1}).toList());
+        return ofRanges(
+                characters.codePoints().mapToObj(c -> new int[] {c, c + 1}).toList());
     }
 
     static CharSet matching(IntPredicate test) {

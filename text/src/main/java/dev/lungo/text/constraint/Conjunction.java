@@ -2,16 +2,17 @@ package dev.lungo.text.constraint;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Schemas that one value must all satisfy, with their references and {@code allOf} lists opened up. */
 record Conjunction(List<SchemaNode> parts) {
     static final List<String> TYPES = List.of("object", "array", "string", "number", "integer", "boolean", "null");
@@ -21,7 +22,8 @@ record Conjunction(List<SchemaNode> parts) {
     static Conjunction of(List<SchemaNode> nodes) {
         Map<String, SchemaNode> all = new LinkedHashMap<>();
         nodes.forEach(node -> include(node, all, new HashSet<>()));
-        return new Conjunction(all.values().stream().filter(SchemaNode::constrains).toList());
+        return new Conjunction(
+                all.values().stream().filter(SchemaNode::constrains).toList());
     }
 
     Set<String> key() {
@@ -41,7 +43,10 @@ record Conjunction(List<SchemaNode> parts) {
     }
 
     int most(String keyword) {
-        return parts.stream().mapToInt(part -> part.count(keyword, Term.MANY)).min().orElse(Term.MANY);
+        return parts.stream()
+                .mapToInt(part -> part.count(keyword, Term.MANY))
+                .min()
+                .orElse(Term.MANY);
     }
 
     /** With "integer" wherever "number" is. */

@@ -1,16 +1,18 @@
 package dev.lungo.text.constraint;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.text.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.lungo.text.Json;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+
 /** The terms of a schema's objects and arrays. Properties come in the order in which the schema lists them. */
 final class Containers {
     private static final int MAX_INDENT = 32;
@@ -40,8 +42,8 @@ final class Containers {
         declared.addAll(required);
         List<String> names = List.copyOf(declared);
         List<Term> members = names.stream()
-                .map(name -> grammar.sequence(
-                        grammar.literal(Json.write(name)), colon, values.apply(schema.property(name))))
+                .map(name ->
+                        grammar.sequence(grammar.literal(Json.write(name)), colon, values.apply(schema.property(name))))
                 .toList();
 
         // From the back: what may follow a member, and the ways to begin before the first required one.
@@ -63,7 +65,10 @@ final class Containers {
     Term array(Conjunction schema) {
         int least = schema.least("minItems");
         int most = schema.most("maxItems");
-        int listed = schema.parts().stream().mapToInt(part -> part.list(listKeyword(part)).size()).max().orElse(0);
+        int listed = schema.parts().stream()
+                .mapToInt(part -> part.list(listKeyword(part)).size())
+                .max()
+                .orElse(0);
         if (listed > 0 && schema.parts().stream().noneMatch(part -> part.has(restKeyword(part)))) {
             most = Math.min(most, Math.max(listed, least));
         }
@@ -111,10 +116,12 @@ final class Containers {
 
     /** A schema that lists its properties gets no others unless it asks for them, though they would be valid. */
     private Term extraMember(Conjunction schema, List<String> declared) {
-        Conjunction names =
-                Conjunction.of(schema.having("propertyNames").map(part -> part.child("propertyNames")).toList());
-        boolean namesAreFree = names.parts().stream().allMatch(part -> !part.without("type").constrains())
-                && names.allowedTypes().contains("string");
+        Conjunction names = Conjunction.of(schema.having("propertyNames")
+                .map(part -> part.child("propertyNames"))
+                .toList());
+        boolean namesAreFree =
+                names.parts().stream().allMatch(part -> !part.without("type").constrains())
+                        && names.allowedTypes().contains("string");
         if (!namesAreFree && !declared.isEmpty()) {
             throw names.parts().getFirst().fault("is supported only for an object without listed properties");
         } else if (schema.hasAny(Set.of("properties")) && !schema.hasAny(Set.of("additionalProperties"))) {

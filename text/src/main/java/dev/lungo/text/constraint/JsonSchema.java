@@ -1,15 +1,16 @@
 package dev.lungo.text.constraint;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.HashMap;
 import dev.lungo.text.Json;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Compiles a JSON schema. Every text of the result is valid, though not every valid text is in it. */
 public final class JsonSchema {
     private static final int MAX_DEPTH = 150;
@@ -125,12 +126,15 @@ public final class JsonSchema {
             case Boolean _ -> types.contains("boolean");
             case String _ ->
                 types.contains("string")
-                        && (!schema.hasAny(SchemaNode.OF_STRINGS) || grammar.after(scalars.string(schema), text).mayEnd);
+                        && (!schema.hasAny(SchemaNode.OF_STRINGS)
+                                || grammar.after(scalars.string(schema), text).mayEnd);
             case Number number -> Double.isFinite(number.doubleValue()) && allows(schema, types, new BigDecimal(text));
             default -> {
                 boolean isObject = value instanceof Map;
                 if (schema.hasAny(isObject ? SchemaNode.OF_OBJECTS : SchemaNode.OF_ARRAYS)) {
-                    throw schema.parts().getFirst().fault("lists an object or array and also describes it, which is not supported");
+                    throw schema.parts()
+                            .getFirst()
+                            .fault("lists an object or array and also describes it, which is not supported");
                 }
                 yield types.contains(isObject ? "object" : "array");
             }

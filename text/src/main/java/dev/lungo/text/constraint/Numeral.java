@@ -2,8 +2,9 @@ package dev.lungo.text.constraint;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.jspecify.annotations.Nullable;
 import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rest of a number within bounds, in plain decimal notation.
  *
@@ -33,7 +34,9 @@ record Numeral(BigInteger least, BigInteger most, int decimals, String written) 
                 ? written.isEmpty()
                 : c == '.'
                         ? decimals > 0 && point < 0 && !digits.isEmpty()
-                        : c >= '0' && c <= '9' && (point < 0 ? !digits.equals("0") : digits.length() - point <= decimals);
+                        : c >= '0'
+                                && c <= '9'
+                                && (point < 0 ? !digits.equals("0") : digits.length() - point <= decimals);
         return fits ? new Numeral(least, most, decimals, written + (char) c).ifPossible(grammar) : Term.NOTHING;
     }
 

@@ -1,6 +1,7 @@
 package dev.lungo.text.constraint;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * How far a text has come, byte by byte.
  *

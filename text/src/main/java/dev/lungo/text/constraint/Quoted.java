@@ -1,6 +1,7 @@
 package dev.lungo.text.constraint;
 
 import java.util.HexFormat;
+
 /** The rest of a JSON string, with its closing quote, whose unescaped text must be one of {@code content}. */
 record Quoted(Term content) implements Shape.Machine {
     private static final String ESCAPE_LETTERS = "\"\\/bfnrt";

@@ -1,10 +1,11 @@
 package dev.lungo.text.constraint;
 
-import java.util.function.BiPredicate;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
+
 /** Refuses the recursive schemas that a reply could never finish, or never begin. */
 final class Recursion {
     private Recursion() {}

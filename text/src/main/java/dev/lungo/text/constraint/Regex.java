@@ -1,6 +1,7 @@
 package dev.lungo.text.constraint;
 
 import java.util.List;
+
 /** Compiles the regular part of ECMAScript's patterns, which JSON Schema uses. */
 public final class Regex {
     sealed interface Node {}
@@ -45,7 +46,9 @@ public final class Regex {
     private Term lower(Node node, Side left, Side right) {
         return switch (node) {
             case Choice(List<Node> options) ->
-                grammar.either(options.stream().map(option -> lower(option, left, right)).toList());
+                grammar.either(options.stream()
+                        .map(option -> lower(option, left, right))
+                        .toList());
             case Series(List<Node> items) -> series(items, left, right);
             case Anchor(boolean atStart) -> {
                 if ((atStart ? left : right) == Side.MORE_PATTERN) {

@@ -1,34 +1,43 @@
 package dev.lungo.text.constraint;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The terms of a schema's strings and numbers. */
 final class Scalars {
     /** The 29th of February is left to leap years. */
     private static final String DATE = "([12]\\d{3}-((0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
             + "|(0[13578]|1[02])-31)|([12]\\d(0[48]|[2468][048]|[13579][26])|1[26]00|2[048]00)-02-29)";
 
-    private static final String TIME =
-            "([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?(Z|[+-](0\\d|1[0-4]):[0-5]\\d)";
+    private static final String TIME = "([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?(Z|[+-](0\\d|1[0-4]):[0-5]\\d)";
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final String HOST = "([a-zA-Z0-9]{1,20}(-[a-zA-Z0-9]{3,19}){0,2}\\.){1,3}[a-zA-Z]{2,20}";
     private static final Map<String, String> FORMATS = Map.of(
-            "date", DATE,
-            "time", TIME,
-            "date-time", DATE + "T" + TIME,
-            "duration", "P(\\d{1,4}[YMWD]|(\\d{1,4}D)?T(\\d{1,4}H(\\d{1,4}M(\\d{1,4}S)?)?|\\d{1,4}M(\\d{1,4}S)?|\\d{1,4}S))",
-            "uuid", "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
-            "ipv4", OCTET + "(\\." + OCTET + "){3}",
-            "hostname", HOST,
-            "email", "[\\w+-]{1,20}(\\.[\\w+-]{1,20}){0,2}@" + HOST,
-            "uri", "[a-z][a-z0-9]{0,15}://[a-zA-Z0-9][a-zA-Z0-9.-]{0,99}(:\\d{1,4})?(/([\\w.~!$&'()*+,;=:@/?-]|%[0-9A-F]{2})*)?(#[\\w.~/-]*)?");
+            "date",
+            DATE,
+            "time",
+            TIME,
+            "date-time",
+            DATE + "T" + TIME,
+            "duration",
+            "P(\\d{1,4}[YMWD]|(\\d{1,4}D)?T(\\d{1,4}H(\\d{1,4}M(\\d{1,4}S)?)?|\\d{1,4}M(\\d{1,4}S)?|\\d{1,4}S))",
+            "uuid",
+            "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+            "ipv4",
+            OCTET + "(\\." + OCTET + "){3}",
+            "hostname",
+            HOST,
+            "email",
+            "[\\w+-]{1,20}(\\.[\\w+-]{1,20}){0,2}@" + HOST,
+            "uri",
+            "[a-z][a-z0-9]{0,15}://[a-zA-Z0-9][a-zA-Z0-9.-]{0,99}(:\\d{1,4})?(/([\\w.~!$&'()*+,;=:@/?-]|%[0-9A-F]{2})*)?(#[\\w.~/-]*)?");
 
     /** As many as a {@code double} tells apart. */
     private static final int USUAL_DECIMALS = 17;
@@ -95,7 +104,9 @@ final class Scalars {
 
     /** A tiny bound needs more places. The neighbour of an excluded 0 is too tiny to be meant. */
     private static int decimalsNear(@Nullable BigDecimal bound) {
-        return bound == null || Math.abs(bound.doubleValue()) <= Double.MIN_VALUE ? USUAL_DECIMALS : Math.max(USUAL_DECIMALS, bound.scale());
+        return bound == null || Math.abs(bound.doubleValue()) <= Double.MIN_VALUE
+                ? USUAL_DECIMALS
+                : Math.max(USUAL_DECIMALS, bound.scale());
     }
 
     private Term pattern(SchemaNode part) {

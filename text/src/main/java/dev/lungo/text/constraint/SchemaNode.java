@@ -1,15 +1,16 @@
 package dev.lungo.text.constraint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
-import java.util.stream.IntStream;
+import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.URLDecoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One schema within a document, with typed access to its keywords.
@@ -28,8 +29,21 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     private static final Set<String> OF_ANY = Set.of("type", "enum", "const", "anyOf", "oneOf", "format");
     private static final Set<String> INCLUSIONS = Set.of("$ref", "allOf");
     private static final Set<String> NOTES = Set.of(
-            "$schema", "$id", "$comment", "$defs", "definitions", "title", "description", "default", "examples",
-            "example", "deprecated", "readOnly", "writeOnly", "discriminator", "nullable");
+            "$schema",
+            "$id",
+            "$comment",
+            "$defs",
+            "definitions",
+            "title",
+            "description",
+            "default",
+            "examples",
+            "example",
+            "deprecated",
+            "readOnly",
+            "writeOnly",
+            "discriminator",
+            "nullable");
     /** Keywords that are not supported, with the value at which they ask for nothing. */
     private static final Map<String, Object> IDLE = Map.of("uniqueItems", false, "minProperties", 0L);
 
@@ -43,7 +57,8 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
         SchemaNode node = new SchemaNode(document, path, keywords);
         keywords.forEach((key, value) -> {
             String name = String.valueOf(key);
-            boolean known = constrains(name) || INCLUSIONS.contains(name) || NOTES.contains(name) || name.startsWith("x-");
+            boolean known =
+                    constrains(name) || INCLUSIONS.contains(name) || NOTES.contains(name) || name.startsWith("x-");
             if (!known && !(IDLE.containsKey(name) && IDLE.get(name).equals(value))) {
                 throw node.fault(name, "is not a supported keyword");
             }
@@ -75,7 +90,10 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     }
 
     SchemaNode property(String name) {
-        return of(document, pathTo("properties") + "/" + escape(name), properties().get(name));
+        return of(
+                document,
+                pathTo("properties") + "/" + escape(name),
+                properties().get(name));
     }
 
     Map<?, ?> properties() {
@@ -83,7 +101,9 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     }
 
     List<SchemaNode> children(String keyword) {
-        return IntStream.range(0, list(keyword).size()).mapToObj(i -> child(keyword, i)).toList();
+        return IntStream.range(0, list(keyword).size())
+                .mapToObj(i -> child(keyword, i))
+                .toList();
     }
 
     SchemaNode child(String keyword, int index) {
@@ -134,10 +154,12 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
             throw fault("$ref", "has a broken % escape");
         }
         Object target = document.root();
-        for (String part : pointer.equals("#") ? new String[0] : pointer.substring(2).split("/", -1)) {
+        for (String part :
+                pointer.equals("#") ? new String[0] : pointer.substring(2).split("/", -1)) {
             target = switch (target) {
                 case Map<?, ?> map -> map.get(part.replace("~1", "/").replace("~0", "~"));
-                case List<?> list when part.matches("\\d{1,9}") && Integer.parseInt(part) < list.size() ->
+                case List<?> list
+                when part.matches("\\d{1,9}") && Integer.parseInt(part) < list.size() ->
                     list.get(Integer.parseInt(part));
                 case null, default -> null;
             };

@@ -1,6 +1,7 @@
 package dev.lungo.text.constraint;
 
 import java.util.List;
+
 /** What a term is made of. Equal shapes share one term. */
 sealed interface Shape {
     record Chars(CharSet set) implements Shape {}

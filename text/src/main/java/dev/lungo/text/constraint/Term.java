@@ -2,6 +2,7 @@ package dev.lungo.text.constraint;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A set of texts, which is also a state of matching: what may still be written. Only {@link #NOTHING} has no text at
  * all, so whoever avoids it can always finish.

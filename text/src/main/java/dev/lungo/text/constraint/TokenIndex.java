@@ -1,14 +1,16 @@
 package dev.lungo.text.constraint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lungo.text.tokenizer.Tokenizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import dev.lungo.text.tokenizer.Tokenizer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
 /**
  * A vocabulary, arranged for making masks. Nearly all tokens are plain: they can neither end a string nor begin a
  * marker. Within a free string or free text those are allowed without a look at each. Thread-safe.

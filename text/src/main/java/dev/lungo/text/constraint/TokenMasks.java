@@ -1,13 +1,15 @@
 package dev.lungo.text.constraint;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.function.IntConsumer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.function.IntConsumer;
+
 /** The tokens that a grammar allows at each position. Replies to one request may share it, on one thread. */
 public final class TokenMasks {
     private static final int MAX_KEPT = 64;
@@ -21,7 +23,8 @@ public final class TokenMasks {
     private final SequencedMap<Position, BitSet> recent = new LinkedHashMap<>(16, 0.75f, true);
 
     /** @param markerTokens the special tokens that count as their spelling; no other is allowed */
-    public TokenMasks(TokenIndex index, Grammar grammar, Term start, Set<Integer> endTokens, Set<Integer> markerTokens) {
+    public TokenMasks(
+            TokenIndex index, Grammar grammar, Term start, Set<Integer> endTokens, Set<Integer> markerTokens) {
         this.index = index;
         this.grammar = grammar;
         this.start = start;
@@ -58,7 +61,8 @@ public final class TokenMasks {
                 }
             }
             if (allowed.isEmpty()) {
-                throw new IllegalArgumentException("The constraint asks for a character that this model has no token for.");
+                throw new IllegalArgumentException(
+                        "The constraint asks for a character that this model has no token for.");
             }
             return allowed;
         }
@@ -106,7 +110,8 @@ public final class TokenMasks {
     private static int plainRoom(Term term) {
         return switch (term.shape) {
             case Quoted(Term content) -> freeLength(content);
-            case Shape.Until until when until.matched() == 0 && !TokenIndex.isPlain(until.marker().charAt(0)) -> Term.MANY;
+            case Shape.Until until
+            when until.matched() == 0 && !TokenIndex.isPlain(until.marker().charAt(0)) -> Term.MANY;
             case Shape.Sequence sequence -> plainRoom(sequence.head());
             case Shape.Either(List<Term> options) ->
                 options.stream().anyMatch(option -> plainRoom(option) == Term.MANY) ? Term.MANY : UNKNOWN;

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+
 /** Tokens by their code points, laid out in the order of a depth-first walk. Immutable. */
 final class TokenTrie {
     record Entry(int token, int[] codePoints) {}
@@ -34,7 +35,10 @@ final class TokenTrie {
         skip = new int[nodes];
         firstToken = new int[nodes + 1];
         tokens = entries.stream().mapToInt(Entry::token).toArray();
-        height = entries.stream().mapToInt(entry -> entry.codePoints().length).max().orElse(0);
+        height = entries.stream()
+                .mapToInt(entry -> entry.codePoints().length)
+                .max()
+                .orElse(0);
 
         int node = 0;
         for (int i = 0; i < shared.length; i++) {

@@ -1,16 +1,18 @@
 package dev.lungo.text.reply;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lungo.text.Json;
+import dev.lungo.text.PromptText;
 import dev.lungo.text.chat.Chat;
 import dev.lungo.text.chat.ChatTemplate;
-import dev.lungo.text.Json;
+import dev.lungo.text.template.TemplateException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import dev.lungo.text.PromptText;
-import dev.lungo.text.template.TemplateException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** How one model's template deals with tools and reasoning. Immutable. */
 public final class Dialect {
     /** A prompt, and the form of the reply to it. */
@@ -78,7 +80,8 @@ public final class Dialect {
 
     private Optional<ToolSyntax> probe() {
         try {
-            String prompt = template.render(Chat.fromJson(Json.parse(PROBE_CHAT.getBytes(UTF_8), PROBE))).text();
+            String prompt = template.render(Chat.fromJson(Json.parse(PROBE_CHAT.getBytes(UTF_8), PROBE)))
+                    .text();
             return prompt.contains("lungo_described") ? ToolSyntax.seenIn(prompt, PROBE) : Optional.empty();
         } catch (TemplateException noPlaceForTools) {
             return Optional.empty();

@@ -1,13 +1,14 @@
 package dev.lungo.text.reply;
 
-import java.util.ArrayList;
-import dev.lungo.text.chat.Chat;
-import java.util.stream.Collectors;
 import dev.lungo.text.Json;
+import dev.lungo.text.chat.Chat;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** Describes tools, calls and results in ordinary messages, for a template that has no place for them. */
 final class GenericTools {
     private static final String INSTRUCTIONS = """

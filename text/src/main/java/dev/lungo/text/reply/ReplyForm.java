@@ -1,14 +1,15 @@
 package dev.lungo.text.reply;
 
-import java.util.ArrayList;
-import java.util.function.Function;
 import dev.lungo.text.constraint.Grammar;
 import dev.lungo.text.constraint.JsonSchema;
+import dev.lungo.text.constraint.Term;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.lungo.text.constraint.Term;
+
 /** The parts that one reply may have. Its grammar and its parser read a text in the same way. */
 public final class ReplyForm {
     final @Nullable Thinking thinking;
@@ -73,7 +74,8 @@ public final class ReplyForm {
     }
 
     private Term answer(Grammar grammar) {
-        Term text = wishes.answer() == null ? grammar.anyText() : wishes.answer().apply(grammar);
+        Term text =
+                wishes.answer() == null ? grammar.anyText() : wishes.answer().apply(grammar);
         if (text.isNothing()) {
             throw new IllegalArgumentException("No text can satisfy the constraint.");
         } else if (wishes.tools().isEmpty() || (hasFormat() && !wishes.mayCall())) {

@@ -1,8 +1,10 @@
 package dev.lungo.text.reply;
 
-import java.util.function.Consumer;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Divides a reply's text into reasoning, answer and tool calls as it arrives. No marker reaches the sink. */
 public final class ReplyParser {
     /** Gets the parts in order, a character at a time or more. */

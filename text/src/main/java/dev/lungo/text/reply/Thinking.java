@@ -2,6 +2,7 @@ package dev.lungo.text.reply;
 
 import java.util.List;
 import java.util.Optional;
+
 /** The markers around a model's reasoning. */
 record Thinking(String open, String close) {
     /** Up to this many line breaks after the reasoning belong to neither it nor the answer. */

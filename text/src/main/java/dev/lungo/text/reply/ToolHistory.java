@@ -1,17 +1,19 @@
 package dev.lungo.text.reply;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.text.Json;
 import dev.lungo.text.chat.Chat;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
-import dev.lungo.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** Puts earlier calls and results, as clients send them, into the form that templates read. */
 final class ToolHistory {
     private static final int MISTRAL_ID_LENGTH = 9;
@@ -20,7 +22,9 @@ final class ToolHistory {
 
     static boolean isIn(Chat chat) {
         return chat.tools() != null
-                || chat.messages().stream().anyMatch(message -> isResult(message) || !calls(message).isEmpty());
+                || chat.messages().stream()
+                        .anyMatch(
+                                message -> isResult(message) || !calls(message).isEmpty());
     }
 
     static boolean isResult(Map<String, @Nullable Object> message) {

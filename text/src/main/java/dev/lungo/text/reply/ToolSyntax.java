@@ -1,13 +1,14 @@
 package dev.lungo.text.reply;
 
+import dev.lungo.text.constraint.Grammar;
+import dev.lungo.text.constraint.Regex;
+import dev.lungo.text.constraint.Term;
 import java.util.ArrayList;
 import java.util.Collection;
-import dev.lungo.text.constraint.Grammar;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.lungo.text.constraint.Regex;
-import dev.lungo.text.constraint.Term;
+
 /** How a family writes tool calls. In each, a call's name follows a fixed lead, and its arguments are a JSON object. */
 enum ToolSyntax {
     /** Qwen and Hermes; also taught to models whose template has no place for tools. */
@@ -77,8 +78,8 @@ enum ToolSyntax {
             case MARKED -> "[ARGS]";
         };
         String id = "[a-zA-Z0-9]{9}";
-        Term beforeArguments = g.sequence(
-                this == MARKED ? Regex.whole(g, "(\\[CALL_ID]" + id + ")?") : Term.DONE, g.literal(between));
+        Term beforeArguments =
+                g.sequence(this == MARKED ? Regex.whole(g, "(\\[CALL_ID]" + id + ")?") : Term.DONE, g.literal(between));
         List<Term> tools = new ArrayList<>();
         arguments.forEach((name, schema) -> tools.add(g.sequence(g.literal(name), beforeArguments, schema)));
         Term call = g.sequence(g.literal(nameLead), g.either(tools));

@@ -1,10 +1,11 @@
 package dev.lungo.text.reply;
 
-import java.util.function.Function;
 import dev.lungo.text.constraint.Grammar;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.lungo.text.constraint.Term;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a caller asks of a reply's form.
  *

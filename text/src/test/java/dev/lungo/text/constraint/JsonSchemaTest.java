@@ -1,5 +1,9 @@
 package dev.lungo.text.constraint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
@@ -13,16 +17,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 /** An independent validator is the reference. */
 class JsonSchemaTest {
     private static final Walks WALKS = new Walks();
     private static final SchemaRegistry VALIDATORS = SchemaRegistry.withDefaultDialect(
             SpecificationVersion.DRAFT_2020_12,
-            registry -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder().formatAssertionsEnabled(true).build()));
+            registry -> registry.schemaRegistryConfig(
+                    SchemaRegistryConfig.builder().formatAssertionsEnabled(true).build()));
 
     private static Term compile(Grammar grammar, String schema) {
         return JsonSchema.compile(grammar, Json.parse(schema.getBytes(UTF_8), "schema"), "the schema");
@@ -81,8 +83,11 @@ class JsonSchemaTest {
         for (int least = -120; least < 130; least += 17) {
             for (int most = least; most < 130; most += 23) {
                 Grammar grammar = new Grammar();
-                Term term = compile(grammar, "{\"type\": \"integer\", \"minimum\": %d, \"maximum\": %d}".formatted(least, most));
-                assertThat(IntStream.range(-1300, 1300).filter(n -> Walks.accepts(grammar, term, Integer.toString(n))).toArray())
+                Term term = compile(
+                        grammar, "{\"type\": \"integer\", \"minimum\": %d, \"maximum\": %d}".formatted(least, most));
+                assertThat(IntStream.range(-1300, 1300)
+                                .filter(n -> Walks.accepts(grammar, term, Integer.toString(n)))
+                                .toArray())
                         .isEqualTo(IntStream.rangeClosed(least, most).toArray());
             }
         }
@@ -93,7 +98,8 @@ class JsonSchemaTest {
         Grammar grammar = new Grammar();
         Term term = compile(grammar, "{}");
         assertThat(grammar.after(term, "[\n" + " ".repeat(32)).isNothing()).isFalse();
-        assertThat(List.of("[\n" + " ".repeat(33), "[\n\n", "[  ", " ", "1 ")).allMatch(text -> grammar.after(term, text).isNothing());
+        assertThat(List.of("[\n" + " ".repeat(33), "[\n\n", "[  ", " ", "1 "))
+                .allMatch(text -> grammar.after(term, text).isNothing());
     }
 
     @ParameterizedTest
@@ -116,23 +122,31 @@ class JsonSchemaTest {
             [] ~ must be an object
             """)
     void whatCannotBeHeldToIsRefusedWithItsPath(String schema, String words) {
-        assertThatIllegalArgumentException().isThrownBy(() -> compile(new Grammar(), schema)).withMessageContaining(words);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> compile(new Grammar(), schema))
+                .withMessageContaining(words);
     }
 
     @Test
     void aSchemaThatDoublesAtEachLevelIsRefused() {
         String branch = "{\"anyOf\": [{\"minLength\": 1}, {\"maxLength\": 9}]}";
         String schema = "{\"allOf\": [" + String.join(",", Collections.nCopies(60, branch)) + "]}";
-        assertThatIllegalArgumentException().isThrownBy(() -> compile(new Grammar(), schema)).withMessageContaining("too large");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> compile(new Grammar(), schema))
+                .withMessageContaining("too large");
     }
 
     @Test
     void aLargeSchemaIsNot() {
-        String values = IntStream.range(0, 5000).mapToObj(i -> "\"value " + i + "\"").collect(Collectors.joining(","));
-        String properties = IntStream.range(0, 1000).mapToObj(i -> "\"p" + i + "\": {\"type\": \"string\"}").collect(Collectors.joining(","));
+        String values =
+                IntStream.range(0, 5000).mapToObj(i -> "\"value " + i + "\"").collect(Collectors.joining(","));
+        String properties = IntStream.range(0, 1000)
+                .mapToObj(i -> "\"p" + i + "\": {\"type\": \"string\"}")
+                .collect(Collectors.joining(","));
         Grammar grammar = new Grammar();
         Term term = compile(grammar, "{\"properties\": {%s, \"e\": {\"enum\": [%s]}}}".formatted(properties, values));
-        assertThat(Walks.accepts(grammar, term, "{\"p7\": \"\", \"p999\": \"\", \"e\": \"value 4999\"}")).isTrue();
+        assertThat(Walks.accepts(grammar, term, "{\"p7\": \"\", \"p999\": \"\", \"e\": \"value 4999\"}"))
+                .isTrue();
         assertThat(WALKS.texts(grammar, term, 4)).isNotEmpty();
     }
 }

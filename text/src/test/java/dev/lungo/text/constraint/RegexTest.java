@@ -1,5 +1,8 @@
 package dev.lungo.text.constraint;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import java.util.SplittableRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -7,8 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 /** Java's own engine is the reference. */
 class RegexTest {
@@ -27,7 +28,9 @@ class RegexTest {
     void randomPatternsMatchAndFindWhatJavasDo() {
         for (int seed = 0; seed < 1000; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            String pattern = (random.nextInt(3) == 0 ? "^" : "") + randomPattern(random, 4) + (random.nextInt(3) == 0 ? "$" : "");
+            String pattern = (random.nextInt(3) == 0 ? "^" : "")
+                    + randomPattern(random, 4)
+                    + (random.nextInt(3) == 0 ? "$" : "");
             Grammar grammar = new Grammar();
             Term whole = Regex.whole(grammar, pattern);
             Term anywhere = Regex.anywhere(grammar, pattern);
@@ -35,17 +38,25 @@ class RegexTest {
                 StringBuilder text = new StringBuilder();
                 random.ints(random.nextInt(6), 0, 6).forEach(c -> text.append("aab1é.".charAt(c)));
                 Matcher reference = Pattern.compile(pattern).matcher(text);
-                assertThat(Walks.accepts(grammar, whole, text.toString())).as("%s on %s", pattern, text).isEqualTo(reference.matches());
-                assertThat(Walks.accepts(grammar, anywhere, text.toString())).as("%s in %s", pattern, text).isEqualTo(reference.reset().find());
+                assertThat(Walks.accepts(grammar, whole, text.toString()))
+                        .as("%s on %s", pattern, text)
+                        .isEqualTo(reference.matches());
+                assertThat(Walks.accepts(grammar, anywhere, text.toString()))
+                        .as("%s in %s", pattern, text)
+                        .isEqualTo(reference.reset().find());
             }
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"\\d{3}-[A-Z]{2,4}", "[😀-😏]+中?", "\\p{L}{1,5}", "(ab|a)*c", ".{0,20}", "\\u00e9\\x41\\n", ""})
+    @ValueSource(
+            strings = {"\\d{3}-[A-Z]{2,4}", "[😀-😏]+中?", "\\p{L}{1,5}", "(ab|a)*c", ".{0,20}", "\\u00e9\\x41\\n", ""})
     void everyWalkMatches(String pattern) {
         Grammar grammar = new Grammar();
-        assertThat(new Walks().texts(grammar, Regex.whole(grammar, pattern), 30)).allMatch(text -> Pattern.compile(pattern, Pattern.UNIX_LINES).matcher(text).matches());
+        assertThat(new Walks().texts(grammar, Regex.whole(grammar, pattern), 30))
+                .allMatch(text -> Pattern.compile(pattern, Pattern.UNIX_LINES)
+                        .matcher(text)
+                        .matches());
     }
 
     @ParameterizedTest
@@ -64,12 +75,18 @@ class RegexTest {
             a{99999999999} ~ nine digits
             """)
     void whatIsBrokenOrIrregularIsNamed(String pattern, String words) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Regex.whole(new Grammar(), pattern)).withMessageContaining(words);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Regex.whole(new Grammar(), pattern))
+                .withMessageContaining(words);
     }
 
     @Test
     void deepAndLongPatternsAreRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Regex.whole(new Grammar(), "(".repeat(50_000))).withMessageContaining("nested");
-        assertThatIllegalArgumentException().isThrownBy(() -> Regex.whole(new Grammar(), "a".repeat(100_001))).withMessageContaining("100,000");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Regex.whole(new Grammar(), "(".repeat(50_000)))
+                .withMessageContaining("nested");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Regex.whole(new Grammar(), "a".repeat(100_001)))
+                .withMessageContaining("100,000");
     }
 }

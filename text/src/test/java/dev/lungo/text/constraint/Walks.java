@@ -1,5 +1,8 @@
 package dev.lungo.text.constraint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lungo.text.tokenizer.Fixtures;
 import dev.lungo.text.tokenizer.Tokenizer;
 import java.io.ByteArrayOutputStream;
@@ -11,8 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Writes random texts under a grammar, as a model without preferences would. */
 final class Walks {
@@ -36,7 +37,10 @@ final class Walks {
 
     /** The walks that ended. At each step the whole mask must agree with asking about each token. */
     List<String> texts(Grammar grammar, Term term, int walks) {
-        int end = IntStream.range(0, tokenizer.size()).filter(tokenizer::isSpecial).findFirst().orElseThrow();
+        int end = IntStream.range(0, tokenizer.size())
+                .filter(tokenizer::isSpecial)
+                .findFirst()
+                .orElseThrow();
         TokenMasks masks = new TokenMasks(index, grammar, term, Set.of(end), Set.of());
         List<String> texts = new ArrayList<>();
         for (int seed = 0; seed < walks; seed++) {
@@ -47,13 +51,16 @@ final class Walks {
                 BitSet allowed = cursor.allowed();
                 for (int token = 0; seed < 3 && token < tokenizer.size(); token++) {
                     if (allowed.get(token) != cursor.allows(token)) {
-                        throw new AssertionError("The mask is wrong for token " + token + " after " + text.toString(UTF_8));
+                        throw new AssertionError(
+                                "The mask is wrong for token " + token + " after " + text.toString(UTF_8));
                     }
                 }
                 int token = allowed.get(end) && random.nextInt(4) == 0 ? end : pick(allowed, random);
                 if (token == end) {
                     texts.add(text.toString(UTF_8));
-                    assertThat(texts.getLast().getBytes(UTF_8)).as("well-formed UTF-8").isEqualTo(text.toByteArray());
+                    assertThat(texts.getLast().getBytes(UTF_8))
+                            .as("well-formed UTF-8")
+                            .isEqualTo(text.toByteArray());
                     break;
                 }
                 cursor.accept(token);
@@ -67,9 +74,12 @@ final class Walks {
     /** Punctuation is favoured, or strings would hardly ever end or hold an escape. */
     private int pick(BitSet allowed, SplittableRandom random) {
         int[] favoured = allowed.stream()
-                .filter(token -> tokenizer.bytes(token).length == 1 && "\"\\u}],".indexOf(tokenizer.bytes(token)[0]) >= 0)
+                .filter(token -> tokenizer.bytes(token).length == 1
+                        && "\"\\u}],".indexOf(tokenizer.bytes(token)[0]) >= 0)
                 .toArray();
-        int[] tokens = favoured.length > 0 && random.nextInt(3) == 0 ? favoured : allowed.stream().toArray();
+        int[] tokens = favoured.length > 0 && random.nextInt(3) == 0
+                ? favoured
+                : allowed.stream().toArray();
         return tokens[random.nextInt(tokens.length)];
     }
 }

@@ -1,6 +1,5 @@
 package dev.lungo.text.stream;
 
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.text.tokenizer.Fixtures;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,8 +92,7 @@ class TextStreamTest {
     @Test
     void theLeadingSpaceIsKeptOnlyWhenTextIsContinued() {
         assertThat(deltas(stoppingAt(), "<s>", "▁a", "▁a")).containsExactly("", "a", " a", "");
-        assertThat(deltas(new Filtered(SCRIPTED, List.of(), true), "▁a", "▁a"))
-                .containsExactly(" a", " a", "");
+        assertThat(deltas(new Filtered(SCRIPTED, List.of(), true), "▁a", "▁a")).containsExactly(" a", " a", "");
     }
 
     @ParameterizedTest

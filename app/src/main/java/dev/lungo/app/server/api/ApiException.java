@@ -43,7 +43,8 @@ public final class ApiException extends RuntimeException {
             case IllegalArgumentException _ -> new ApiException(400, null, String.valueOf(failure.getMessage()));
             case LungoException _ -> new ApiException(503, "model_stopped", String.valueOf(failure.getMessage()));
             case OutOfMemoryError _ ->
-                new ApiException(503, "out_of_memory", "The server ran out of memory. Try again later, or ask for less.");
+                new ApiException(
+                        503, "out_of_memory", "The server ran out of memory. Try again later, or ask for less.");
             default -> {
                 System.getLogger("dev.lungo").log(System.Logger.Level.ERROR, "A request failed.", failure);
                 yield new ApiException(500, null, "The server failed unexpectedly: " + failure);

@@ -81,7 +81,11 @@ public final class ChatRoute implements ChoiceForm {
             message.put("reasoning_content", delta.reasoning());
         }
         if (!delta.calls().isEmpty()) {
-            message.put("tool_calls", delta.calls().stream().map(call -> call(new JsonObject(), call)).toList());
+            message.put(
+                    "tool_calls",
+                    delta.calls().stream()
+                            .map(call -> call(new JsonObject(), call))
+                            .toList());
         }
         return choice(piece, "message", message, scored ? scores(delta) : null, piece.reasonName());
     }
@@ -90,7 +94,8 @@ public final class ChatRoute implements ChoiceForm {
     public List<JsonObject> streamed(Piece piece) {
         List<JsonObject> choices = new ArrayList<>();
         if (piece.isFirst()) {
-            choices.add(choice(piece, "delta", new JsonObject().put("role", "assistant").put("content", ""), null, null));
+            choices.add(choice(
+                    piece, "delta", new JsonObject().put("role", "assistant").put("content", ""), null, null));
         }
         Delta delta = piece.delta();
         if (!delta.showsNothing()) {
@@ -141,7 +146,9 @@ public final class ChatRoute implements ChoiceForm {
     private JsonObject scores(Delta delta) {
         List<JsonObject> tokens = delta.scores().stream()
                 .map(score -> score(score)
-                        .put("top_logprobs", score.likeliest().stream().map(this::score).toList()))
+                        .put(
+                                "top_logprobs",
+                                score.likeliest().stream().map(this::score).toList()))
                 .toList();
         return new JsonObject().put("content", tokens).put("refusal", null);
     }

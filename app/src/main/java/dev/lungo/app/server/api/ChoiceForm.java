@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** How a route words its choices. One belongs to one request, and is used by one thread at a time. */
 public interface ChoiceForm {
     /** A choice so far, or since it was last sent. */
-    record Piece(int index, boolean isFirst, List<TokenScore> promptScores, Delta delta, @Nullable FinishReason reason) {
+    record Piece(
+            int index,
+            boolean isFirst,
+            List<TokenScore> promptScores,
+            Delta delta,
+            @Nullable FinishReason reason) {
         @Nullable
         String reasonName() {
             return reason == null ? null : reason.name().toLowerCase(Locale.ROOT);

@@ -44,7 +44,8 @@ public final class CompletionRoute implements ChoiceForm {
         int maxTokens = request.get("max_tokens")
                 .map(tokens -> tokens.within(0, Integer.MAX_VALUE))
                 .orElse(USUAL_MAX_TOKENS);
-        Settings settings = Settings.read(request, GenerationOptions.builder().maxTokens(Math.max(1, maxTokens)), model, caller);
+        Settings settings =
+                Settings.read(request, GenerationOptions.builder().maxTokens(Math.max(1, maxTokens)), model, caller);
         boolean echoes = request.isTrue("echo");
         int likeliest = request.get("logprobs")
                 .filter(count -> !Boolean.FALSE.equals(count.json()))
@@ -58,7 +59,8 @@ public final class CompletionRoute implements ChoiceForm {
         request.refuseOthers();
         Order.requireFew(given.size(), settings.copies());
 
-        List<Text> prompts = given.stream().map(prompt -> text(prompt, model, addsSpecial)).toList();
+        List<Text> prompts =
+                given.stream().map(prompt -> text(prompt, model, addsSpecial)).toList();
         return new Order(
                 model.completions(prompts.stream().map(Text::tokens).toList(), settings.options()),
                 settings,
@@ -99,7 +101,10 @@ public final class CompletionRoute implements ChoiceForm {
         Text prompt = prompts.get(piece.index() / copies);
         return new JsonObject()
                 .put("index", piece.index())
-                .put("text", (echoes && piece.isFirst() ? prompt.text : "") + piece.delta().text())
+                .put(
+                        "text",
+                        (echoes && piece.isFirst() ? prompt.text : "")
+                                + piece.delta().text())
                 .put("logprobs", scored ? scores(piece, prompt) : null)
                 .put("finish_reason", piece.reasonName());
     }
@@ -117,7 +122,8 @@ public final class CompletionRoute implements ChoiceForm {
         }
         if (piece.isFirst() && echoes) {
             // Counted back from the end, since the tokenizer may have put a token or a space before the text.
-            offsets[piece.index()] -= Arrays.stream(prompt.tokens).map(names::characters).sum();
+            offsets[piece.index()] -=
+                    Arrays.stream(prompt.tokens).map(names::characters).sum();
             columns.add(prompt.tokens[0], null, null);
             piece.promptScores().forEach(columns::add);
         }

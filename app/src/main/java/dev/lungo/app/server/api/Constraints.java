@@ -35,7 +35,8 @@ final class Constraints {
             case "json_object" ->
                 format.get("schema")
                         .ifPresentOrElse(
-                                schema -> take(schema, Constraints::schema), () -> take(type, _ -> Constraint.jsonObject()));
+                                schema -> take(schema, Constraints::schema),
+                                () -> take(type, _ -> Constraint.jsonObject()));
             case "json_schema" -> {
                 Fields named = format.require("json_schema").fields();
                 named.get("name").ifPresent(Value::string);

@@ -39,8 +39,8 @@ public final class Fields {
 
     public Value require(String name) {
         return get(name)
-                .orElseThrow(() ->
-                        new ApiException(400, "missing_required_parameter", prefix + name, prefix + name + " is required."));
+                .orElseThrow(() -> new ApiException(
+                        400, "missing_required_parameter", prefix + name, prefix + name + " is required."));
     }
 
     public boolean isTrue(String name) {

@@ -40,10 +40,13 @@ final class Messages {
         for (String name : List.of("name", "tool_call_id")) {
             message.get(name).ifPresent(value -> turn.put(name, value.string()));
         }
-        message.either("reasoning_content", "reasoning").ifPresent(value -> turn.put("reasoning_content", value.string()));
+        message.either("reasoning_content", "reasoning")
+                .ifPresent(value -> turn.put("reasoning_content", value.string()));
         List<Value> calls = message.get("tool_calls").map(Value::list).orElse(List.of());
         if (!calls.isEmpty()) {
-            turn.put("tool_calls", calls.stream().map(call -> call(call.fields())).toList());
+            turn.put(
+                    "tool_calls",
+                    calls.stream().map(call -> call(call.fields())).toList());
         }
         return turn;
     }

@@ -1,7 +1,5 @@
 package dev.lungo.app.server.api;
 
-import java.util.stream.IntStream;
-
 import dev.lungo.GenerationOptions;
 import dev.lungo.tooling.Served;
 import dev.lungo.tooling.stream.Ending;
@@ -9,6 +7,7 @@ import dev.lungo.tooling.stream.Extras;
 import dev.lungo.tooling.stream.ReplyListener;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What a request asks a model to write: {@code copies} replies to each prompt.
@@ -33,10 +32,12 @@ public record Order(List<Served.Input> prompts, Settings settings, Extras extras
         if (settings.options().timeout().filter(own -> own.compareTo(limit) < 0).isPresent()) {
             return this;
         }
-        GenerationOptions options = settings.options().toBuilder().timeout(limit).build();
+        GenerationOptions options =
+                settings.options().toBuilder().timeout(limit).build();
         return new Order(
                 prompts,
-                new Settings(options, settings.copies(), settings.streams(), settings.streamsUsage(), settings.ignoresEnd()),
+                new Settings(
+                        options, settings.copies(), settings.streams(), settings.streamsUsage(), settings.ignoresEnd()),
                 extras,
                 form);
     }
@@ -51,7 +52,9 @@ public record Order(List<Served.Input> prompts, Settings settings, Extras extras
         List<GenerationOptions> copies = IntStream.range(0, settings.copies())
                 .mapToObj(copy -> first.seed().isEmpty()
                         ? first
-                        : first.toBuilder().seed(first.seed().getAsLong() + copy * SEED_STRIDE).build())
+                        : first.toBuilder()
+                                .seed(first.seed().getAsLong() + copy * SEED_STRIDE)
+                                .build())
                 .toList();
         return IntStream.range(0, choices())
                 .mapToObj(i -> new Served.Job(
@@ -62,7 +65,8 @@ public record Order(List<Served.Input> prompts, Settings settings, Extras extras
     /** Each prompt counts once. Its copies take their pages from the first, which says nothing of the cache. */
     public JsonObject usage(List<Ending> endings) {
         long prompt = prompts.stream().mapToLong(input -> input.tokens().length).sum();
-        long written = endings.stream().mapToLong(ending -> ending.tokens().length).sum();
+        long written =
+                endings.stream().mapToLong(ending -> ending.tokens().length).sum();
         long cached = 0;
         for (int first = 0; first < endings.size(); first += settings.copies()) {
             cached += endings.subList(first, first + settings.copies()).stream()

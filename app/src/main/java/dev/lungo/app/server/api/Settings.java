@@ -5,7 +5,8 @@ import dev.lungo.tooling.Served;
 import java.time.Duration;
 
 /** The parameters that chats and completions share. */
-public record Settings(GenerationOptions options, int copies, boolean streams, boolean streamsUsage, boolean ignoresEnd) {
+public record Settings(
+        GenerationOptions options, int copies, boolean streams, boolean streamsUsage, boolean ignoresEnd) {
     static final int MAX_LIKELIEST = 20;
     private static final int MAX_COPIES = 128;
 
@@ -44,12 +45,14 @@ public record Settings(GenerationOptions options, int copies, boolean streams, b
                 .ifPresent(penalty -> penalty.use(value -> builder.repetitionPenalty(value.number())));
         request.use("speculation", value -> builder.speculation(value.bool()));
         request.use("seed", value -> builder.seed(value.whole()));
-        request.use("logit_bias", biases -> biases.map().forEach((token, bias) -> {
-            if (!(token instanceof String id && id.matches("\\d{1,9}"))) {
-                throw biases.invalid("must have token ids as its keys");
-            }
-            builder.logitBias(Integer.parseInt(id), new Value(biases.path() + "." + id, bias).number());
-        }));
+        request.use(
+                "logit_bias",
+                biases -> biases.map().forEach((token, bias) -> {
+                    if (!(token instanceof String id && id.matches("\\d{1,9}"))) {
+                        throw biases.invalid("must have token ids as its keys");
+                    }
+                    builder.logitBias(Integer.parseInt(id), new Value(biases.path() + "." + id, bias).number());
+                }));
     }
 
     private static boolean wantsUsage(Fields request) {

@@ -1,12 +1,13 @@
 package dev.lungo.app.server.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lungo.tooling.Served;
 import dev.lungo.tooling.stream.TokenScore;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Single tokens as the API shows them. */
 record TokenNames(Served model) {

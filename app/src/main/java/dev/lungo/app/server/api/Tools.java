@@ -17,11 +17,14 @@ final class Tools {
         request.use("parallel_tool_calls", allowed -> builder.parallelToolCalls(allowed.bool()));
         request.use("tool_choice", choice -> {
             switch (choice.json()) {
-                case String word when word.matches("auto|none|required") ->
+                case String word
+                when word.matches("auto|none|required") ->
                     builder.toolChoice(ToolChoice.valueOf(word.toUpperCase(Locale.ROOT)));
                 case Map<?, ?> _ ->
-                    builder.requiredTool(function(choice.fields()).require("name").string());
-                case null, default -> throw choice.invalid("must be auto, none, required, or an object that names a function");
+                    builder.requiredTool(
+                            function(choice.fields()).require("name").string());
+                case null, default ->
+                    throw choice.invalid("must be auto, none, required, or an object that names a function");
             }
             var _ = builder.build();
         });
