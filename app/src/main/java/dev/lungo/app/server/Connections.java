@@ -4,7 +4,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.ext.web.RoutingContext;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Closes connections on which nothing is being asked. A reply may be silent for longer. The event loop only. */
@@ -13,7 +12,7 @@ final class Connections {
     private static final long NO_TIMER = -1;
 
     private final Vertx vertx;
-    private final Map<HttpConnection, Long> timers = new IdentityHashMap<>();
+    private final IdentityHashMap<HttpConnection, Long> timers = new IdentityHashMap<>();
 
     Connections(Vertx vertx) {
         this.vertx = vertx;

@@ -66,7 +66,7 @@ final class Routes {
         router.get("/v1/models").handler(context -> Responses.json(context.response(), models.list()));
         router.getWithRegex("/v1/models/(?<name>.+)")
                 .handler(context ->
-                        Responses.json(context.response(), models.describe(models.named(context.pathParam("name")))));
+                        Responses.json(context.response(), models.describe(models.named(requireNonNull(context.pathParam("name"))))));
         router.post("/tokenize").handler(context -> answer(context, TokenRoutes::tokenize));
         router.post("/detokenize").handler(context -> answer(context, TokenRoutes::detokenize));
         router.get("/metrics").handler(metrics::scrape);
@@ -88,11 +88,11 @@ final class Routes {
                         .onComplete(
                                 json -> Responses.json(context.response().setStatusCode(202), json), context::fail));
         router.get("/admin/captures/:id")
-                .handler(context -> Responses.json(context.response(), captures.status(context.pathParam("id"))));
+                .handler(context -> Responses.json(context.response(), captures.status(captureId(context))));
         router.post("/admin/captures/:id/stop")
-                .handler(context -> Responses.json(context.response(), captures.stop(context.pathParam("id"))));
+                .handler(context -> Responses.json(context.response(), captures.stop(captureId(context))));
         router.get("/admin/captures/:id/trace").handler(context -> {
-            Path trace = captures.trace(context.pathParam("id"));
+            Path trace = captures.trace(captureId(context));
             context.response()
                     .putHeader("Content-Type", "application/gzip")
                     .putHeader("Content-Disposition", "attachment; filename=" + trace.getFileName())
@@ -100,10 +100,14 @@ final class Routes {
                     .onFailure(context::fail);
         });
         router.get("/admin/captures/:id/report").handler(context -> {
-            String id = context.pathParam("id");
+            String id = captureId(context);
             work(() -> captures.report(id))
                     .onComplete(page -> Page.sendReport(context.response(), page), context::fail);
         });
+    }
+
+    private static String captureId(RoutingContext context) {
+        return requireNonNull(context.pathParam("id"));
     }
 
     private void health(RoutingContext context) {

@@ -39,8 +39,8 @@ record Position(Term term, int bits, int missing, int least) {
                         : b >= 0xE0
                                 ? new Position(term, b & 0x0F, 2, 0x800)
                                 : b >= 0xC0 ? new Position(term, b & 0x1F, 1, 0x80) : new Position(term, b, 0, 0);
-        int first = next.bits << 6 * next.missing;
-        int last = first + (1 << 6 * next.missing) - 1;
+        int first = next.bits << (6 * next.missing);
+        int last = first + (1 << (6 * next.missing)) - 1;
         if (!grammar.canStartWith(term, Math.max(first, next.least), last)) {
             return null;
         }

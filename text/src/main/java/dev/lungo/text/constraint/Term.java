@@ -54,6 +54,6 @@ public final class Term {
 
     @Override
     public int hashCode() {
-        return id * 0x9e3779b9 >>> 1 ^ id;
+        return ((id * 0x9e3779b9) >>> 1) ^ id;
     }
 }

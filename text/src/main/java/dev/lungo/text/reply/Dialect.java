@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How one model's template deals with tools and reasoning. Immutable. */
+/** How one model's template deals with tools and reasoning. Thread-safe. */
 public final class Dialect {
     /** A prompt, and the form of the reply to it. */
     public record Turn(PromptText prompt, ReplyForm form) {}
@@ -29,8 +29,9 @@ public final class Dialect {
 
     private final ChatTemplate template;
     private final @Nullable Thinking thinking;
-    /** Found when first needed, since most chats have no tools. */
-    private volatile @Nullable Optional<ToolSyntax> ownSyntax;
+    // Found when first needed, since most chats have no tools.
+    private boolean probed;
+    private Optional<ToolSyntax> ownSyntax = Optional.empty();
 
     public Dialect(ChatTemplate template, String source) {
         this.template = template;
@@ -69,13 +70,12 @@ public final class Dialect {
         }
     }
 
-    private Optional<ToolSyntax> ownSyntax() {
-        Optional<ToolSyntax> known = ownSyntax;
-        if (known == null) {
-            known = probe();
-            ownSyntax = known;
+    private synchronized Optional<ToolSyntax> ownSyntax() {
+        if (!probed) {
+            ownSyntax = probe();
+            probed = true;
         }
-        return known;
+        return ownSyntax;
     }
 
     private Optional<ToolSyntax> probe() {

@@ -11,16 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes tools, calls and results in ordinary messages, for a template that has no place for them. */
 final class GenericTools {
-    private static final String INSTRUCTIONS = """
-            You can use these tools, each given with the JSON schema of its arguments:
-            %s
-
-            To use one, write:
-            <tool_call>
-            {"name": "the tool's name", "arguments": {its arguments}}
-            </tool_call>
-            Its result comes back between <tool_response> tags. %s""";
-
     private GenericTools() {}
 
     /** @param role of the leading message that gets the description */
@@ -57,7 +47,15 @@ final class GenericTools {
         String listed = tools.stream()
                 .map(tool -> Json.write(tool instanceof Map<?, ?> fields ? fields.get("function") : tool))
                 .collect(Collectors.joining("\n"));
-        return INSTRUCTIONS.formatted(
+        return """
+                You can use these tools, each given with the JSON schema of its arguments:
+                %s
+    
+                To use one, write:
+                <tool_call>
+                {"name": "the tool's name", "arguments": {its arguments}}
+                </tool_call>
+                Its result comes back between <tool_response> tags. %s""".formatted(
                 listed,
                 wishes.calls() == Wishes.Calls.REQUIRED
                         ? "Use a tool now."

@@ -21,10 +21,12 @@ final class ToolHistory {
     private ToolHistory() {}
 
     static boolean isIn(Chat chat) {
-        return chat.tools() != null
-                || chat.messages().stream()
-                        .anyMatch(
-                                message -> isResult(message) || !calls(message).isEmpty());
+        for (Map<String, @Nullable Object> message : chat.messages()) {
+            if (isResult(message) || !calls(message).isEmpty()) {
+                return true;
+            }
+        }
+        return chat.tools() != null;
     }
 
     static boolean isResult(Map<String, @Nullable Object> message) {
