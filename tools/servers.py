@@ -48,11 +48,14 @@ class Server:
             with connection.getresponse() as response:
                 yield response
 
-    def metric(self, name: str) -> float:
-        """The sum over all labels."""
+    def metrics(self) -> str:
         with self.connect() as connection:
             connection.request("GET", "/metrics")
-            lines = connection.getresponse().read().decode().splitlines()
+            return connection.getresponse().read().decode()
+
+    def metric(self, name: str) -> float:
+        """The sum over all labels."""
+        lines = self.metrics().splitlines()
         return sum(float(line.rsplit(" ", 1)[1]) for line in lines if line.startswith(name + "{"))
 
 

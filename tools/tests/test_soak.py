@@ -140,4 +140,5 @@ def test_a_soak_changes_no_reply_and_leaks_nothing(serve):
         for name in ("cache_pages_used", "requests_running", "requests_waiting"):
             assert server.metric("lungo_" + name) == 0
         assert "error" not in server.log.read_text()
+        assert not re.search(r'(status="5|finish_reason="error")[^}]*} [1-9]', server.metrics())
         assert memory[-1][0] <= memory[1][0] + 8 and memory[-1][1] <= 1.05 * memory[1][1]

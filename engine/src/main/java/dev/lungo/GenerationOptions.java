@@ -2,9 +2,9 @@ package dev.lungo;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lungo.engine.GrammarConstraint;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +22,7 @@ public final class GenerationOptions {
     private static final int MAX_STOPS = 256;
     private static final int MAX_STOP_LENGTH = 4096;
     private static final int MAX_TOOLS = 512;
+    private static final int MAX_CALLER_LENGTH = 1024;
     private static final int MAX_BIASES = 65_536;
     private static final GenerationOptions DEFAULTS = builder().build();
 
@@ -64,7 +65,8 @@ public final class GenerationOptions {
         parallelToolCalls = builder.parallelToolCalls;
         constraint = builder.constraint;
         reasoning = builder.reasoning;
-        logitBias = Map.copyOf(builder.logitBias);
+        // Map.copyOf takes quadratic time on ids that collide.
+        logitBias = Collections.unmodifiableMap(new HashMap<>(builder.logitBias));
         timeout = builder.timeout;
         caller = builder.caller;
     }
@@ -310,9 +312,6 @@ public final class GenerationOptions {
 
         /** Holds the reply's text, but not its reasoning or its tool calls, to a schema, a pattern or a choice. */
         public Builder constraint(Constraint constraint) {
-            if (!(constraint instanceof GrammarConstraint)) {
-                throw new IllegalArgumentException("A constraint must come from one of Constraint's own factories.");
-            }
             this.constraint = Optional.of(constraint);
             return this;
         }
@@ -341,9 +340,10 @@ public final class GenerationOptions {
             return this;
         }
 
-        /** Whose call this is. When calls have to wait, callers take turns. */
+        /** Whose call this is, in up to 1,024 characters. When calls have to wait, callers take turns. */
         public Builder caller(String name) {
-            caller = requireNonNull(name, "name");
+            Checks.within("The length of a caller's name", name.length(), 0, MAX_CALLER_LENGTH);
+            caller = name;
             return this;
         }
 

@@ -3,7 +3,6 @@ package dev.lungo;
 import dev.lungo.engine.ChatJson;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.Generation;
-import dev.lungo.engine.GrammarConstraint;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.ModelText;
 import dev.lungo.engine.Prompt;
@@ -69,7 +68,7 @@ public final class Model implements AutoCloseable {
             throw new IllegalArgumentException(
                     "A reply as a record cannot have tools, stop strings or another constraint.");
         }
-        Constraint schema = GrammarConstraint.ofSchema(RecordSchema.of(type));
+        Constraint schema = CheckedConstraint.ofSchema(RecordSchema.of(type));
         Reply reply = chat(messages, options.toBuilder().constraint(schema).build());
         if (reply.finishReason() != FinishReason.STOP) {
             throw new LungoException("The %s was cut off after %,d tokens (%s). Allow more tokens or time."

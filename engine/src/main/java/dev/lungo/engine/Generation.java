@@ -56,7 +56,7 @@ public final class Generation implements ReplyListener {
     private Generation(Engine engine, ModelText text, Prompt prompt, GenerationOptions options) {
         this.engine = engine;
         this.prompt = prompt.tokens();
-        request = new ReplyWriter(engine, text, prompt, options, Extras.NONE, this).request();
+        request = new ReplyWriter(engine, text, prompt, options, 0, Extras.NONE, this).request();
     }
 
     /** Waits for more text; null at the end. */

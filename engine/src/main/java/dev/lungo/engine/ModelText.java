@@ -19,6 +19,7 @@ import dev.lungo.text.constraint.TokenMasks;
 import dev.lungo.text.reply.Dialect;
 import dev.lungo.text.reply.ReplyForm;
 import dev.lungo.text.reply.Wishes;
+import dev.lungo.text.stream.StopStrings;
 import dev.lungo.text.tokenizer.Tokenizer;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -80,14 +81,14 @@ public final class ModelText {
                 answer(options),
                 options.reasoning());
         Dialect.Turn turn = Failures.translate(() -> dialect().turn(Chat.fromJson(json), wishes));
-        return prompt(tokenize(() -> tokenizer.encode(turn.prompt())), turn.form(), false);
+        return prompt(tokenize(() -> tokenizer.encode(turn.prompt())), turn.form(), options, false);
     }
 
     public Prompt completion(int[] tokens, GenerationOptions options) {
         if (!options.tools().isEmpty()) {
             throw new LungoException("Tools need a chat: a plain completion has no place for them.");
         }
-        return prompt(tokens, ReplyForm.plain(answer(options)), true);
+        return prompt(tokens, ReplyForm.plain(answer(options)), options, true);
     }
 
     /** Builds now what the first constrained reply would have to wait for. */
@@ -142,26 +143,27 @@ public final class ModelText {
         }
     }
 
-    private Prompt prompt(int[] tokens, ReplyForm form, boolean continuesText) {
+    private Prompt prompt(int[] tokens, ReplyForm form, GenerationOptions options, boolean continuesText) {
+        StopStrings stops = new StopStrings(options.stops());
         Set<Integer> markers = new HashSet<>();
         for (String marker : form.markers()) {
             markers.add(tokenizer.idOf(marker));
         }
         markers.removeIf(id -> !tokenizer.isSpecial(id));
         if (!form.isConstrained()) {
-            return new Prompt(tokens, form, markers, null, continuesText);
+            return new Prompt(tokens, form, markers, null, stops, continuesText);
         }
         try (Span _ = Profiler.global().operation("compile constraint")) {
             Grammar grammar = new Grammar();
             Term reply = Failures.translate(() -> form.compile(grammar));
             Term start = !continuesText && tokenizer.dropsLeadingSpace() ? grammar.fork(" ", reply, reply) : reply;
             TokenMasks masks = new TokenMasks(tokenIndex(), grammar, start, endTokens, markers);
-            return new Prompt(tokens, form, markers, masks, continuesText);
+            return new Prompt(tokens, form, markers, masks, stops, continuesText);
         }
     }
 
     private static @Nullable Function<Grammar, Term> answer(GenerationOptions options) {
-        return options.constraint().orElse(null) instanceof GrammarConstraint own ? own.compiler() : null;
+        return options.constraint().orElse(null) instanceof GrammarSource own ? own.compiler() : null;
     }
 
     private Dialect dialect() {

@@ -2,6 +2,7 @@ package dev.lungo.engine;
 
 import dev.lungo.text.constraint.TokenMasks;
 import dev.lungo.text.reply.ReplyForm;
+import dev.lungo.text.stream.StopStrings;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,9 @@ public record Prompt(
         ReplyForm form,
         Set<Integer> markers,
         @Nullable TokenMasks masks,
+        StopStrings stops,
         boolean continuesText) {
     public Prompt withTokens(int[] others) {
-        return new Prompt(others, form, markers, masks, continuesText);
+        return new Prompt(others, form, markers, masks, stops, continuesText);
     }
 }

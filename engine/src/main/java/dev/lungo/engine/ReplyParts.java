@@ -28,10 +28,10 @@ final class ReplyParts implements ReplyParser.Sink {
 
     private int calls;
 
-    ReplyParts(Tokenizer tokenizer, Prompt prompt, List<String> stopStrings) {
+    ReplyParts(Tokenizer tokenizer, Prompt prompt) {
         stream = new TextStream(tokenizer, prompt.markers(), prompt.continuesText());
         parser = new ReplyParser(prompt.form(), this);
-        stops = new StopFilter(stopStrings);
+        stops = new StopFilter(prompt.stops());
     }
 
     Delta accept(int token, List<TokenScore> scores) {

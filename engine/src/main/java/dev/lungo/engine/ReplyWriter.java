@@ -44,12 +44,16 @@ public final class ReplyWriter implements Request.Client {
     private int written;
     private @Nullable FinishReason reason;
 
-    /** @throws LungoException if the prompt leaves no room for a reply, or the options do not fit the model */
+    /**
+     * @param copy which of the prompt's replies this is, from 0
+     * @throws LungoException if the prompt leaves no room for a reply, or the options do not fit the model
+     */
     public ReplyWriter(
             Engine engine,
             ModelText model,
             Prompt prompt,
             GenerationOptions options,
+            int copy,
             Extras extras,
             ReplyListener listener) {
         this.prompt = prompt.tokens();
@@ -63,10 +67,10 @@ public final class ReplyWriter implements Request.Client {
                             .formatted(length, context));
         }
         vocabulary = Math.min(engine.vocabulary(), model.tokenizer().size());
-        sampler = new Sampler(Sampling.of(options, model.samplingDefaults()), this.prompt, vocabulary);
+        sampler = new Sampler(Sampling.of(options, model.samplingDefaults()).forCopy(copy), this.prompt, vocabulary);
         sampler.bias(options.logitBias());
         cursor = prompt.masks() == null ? null : prompt.masks().start();
-        parts = new ReplyParts(model.tokenizer(), prompt, options.stops());
+        parts = new ReplyParts(model.tokenizer(), prompt);
         endTokens = extras.ignoresEnd() ? Set.of() : model.endTokens();
         maxTokens = Math.min(options.maxTokens().orElse(Integer.MAX_VALUE), context - length);
         request = new Request(this.prompt, extras.scoresPrompt() ? 0 : length - 1, this);

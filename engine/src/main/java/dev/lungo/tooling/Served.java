@@ -35,9 +35,14 @@ public final class Served implements AutoCloseable {
         public int[] tokens() {
             return prompt.tokens();
         }
+
+        /** Roughly the heap that its constraints take. */
+        public long constraintBytes() {
+            return prompt.masks() == null ? 0 : prompt.masks().heapBytes();
+        }
     }
 
-    public record Job(Input input, GenerationOptions options, Extras extras, ReplyListener listener) {}
+    public record Job(Input input, GenerationOptions options, int copy, Extras extras, ReplyListener listener) {}
 
     /** The first five are levels, and the rest totals. */
     public record Statistics(
@@ -86,19 +91,25 @@ public final class Served implements AutoCloseable {
     }
 
     /**
-     * Starts all the jobs, or none.
+     * Starts all of one caller's jobs, or none.
      *
      * @return cancels them
      */
     public Runnable start(List<Job> jobs) {
         Engine engine = model.engine();
-        engine.requireRoom(jobs.size());
+        engine.requireRoom(jobs.getFirst().options.caller(), jobs.size());
         List<Request> requests = jobs.stream()
-                .map(job -> new ReplyWriter(engine, text, job.input.prompt, job.options, job.extras, job.listener)
+                .map(job -> new ReplyWriter(
+                                engine, text, job.input.prompt, job.options, job.copy, job.extras, job.listener)
                         .request())
                 .toList();
         engine.submit(requests);
         return () -> requests.forEach(engine::cancel);
+    }
+
+    /** Refuses early, before a request is worth reading. */
+    public void requireRoom() {
+        model.engine().requireAnyRoom();
     }
 
     /** Control tokens that the text spells are read as such. */

@@ -8,20 +8,15 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.math.BigInteger;
 import java.util.Objects;
-import java.util.function.Function;
 
-/** Reads requests' bodies within a limit for each and one for all. The event loop only. */
+/** Reads requests' bodies within limits of size and time. The event loop only. */
 final class Bodies {
     static final int MAX_BYTES = 16 << 20;
     private static final int PATIENCE_SECONDS = 60;
 
-    /** Parsed JSON can take many times the room of its text. */
-    private final long budgetBytes = Math.clamp(Runtime.getRuntime().maxMemory() / 32, MAX_BYTES, 256 << 20);
+    private Bodies() {}
 
-    private long heldBytes;
-
-    /** Has {@code reader} use the body, which counts against the budget until the reader's future completes. */
-    <T> Future<T> read(RoutingContext context, Function<byte[], Future<T>> reader) {
+    static Future<byte[]> read(RoutingContext context, HeapBudget.Share share) {
         HttpServerRequest request = context.request();
         String declared = Objects.requireNonNullElse(request.getHeader("Content-Length"), "0");
         if (new BigInteger(declared.strip()).compareTo(BigInteger.valueOf(MAX_BYTES)) > 0) {
@@ -43,29 +38,26 @@ final class Bodies {
                                 408,
                                 "body_timeout",
                                 "The body did not arrive within %d seconds.".formatted(PATIENCE_SECONDS))));
-        request.handler(more -> append(body, more, whole))
+        request.handler(more -> append(body, more, share, whole))
                 .exceptionHandler(_ -> whole.tryFail(new ApiException(400, null, "The body broke off.")))
                 .endHandler(_ -> whole.tryComplete(body.getBytes()))
                 .resume();
-        return whole.future()
-                .andThen(_ -> {
-                    context.vertx().cancelTimer(timer);
-                    // The request lives as long as its reply, and must not keep the body.
-                    request.handler(null).exceptionHandler(null).endHandler(null);
-                })
-                .compose(reader)
-                .andThen(_ -> heldBytes -= body.length());
+        return whole.future().andThen(_ -> {
+            context.vertx().cancelTimer(timer);
+            // The request lives as long as its reply, and must not keep the body.
+            request.handler(null).exceptionHandler(null).endHandler(null);
+        });
     }
 
-    private void append(Buffer body, Buffer more, Promise<byte[]> whole) {
-        if (body.length() + more.length() > MAX_BYTES) {
-            whole.tryFail(tooLarge());
-        } else if (heldBytes + more.length() > budgetBytes) {
-            whole.tryFail(
-                    new ApiException(429, "queue_full", "Too many large requests are being read. Try again later."));
-        } else {
+    private static void append(Buffer body, Buffer more, HeapBudget.Share share, Promise<byte[]> whole) {
+        try {
+            if (body.length() + more.length() > MAX_BYTES) {
+                throw tooLarge();
+            }
+            share.add(more.length());
             body.appendBuffer(more);
-            heldBytes += more.length();
+        } catch (ApiException e) {
+            whole.tryFail(e);
         }
     }
 

@@ -14,13 +14,15 @@ final class EventStream {
 
     private static final long MAX_UNSENT_CHARACTERS = 16 << 20;
 
-    private final RoutingContext context;
+    /** One event, such as a scored prompt, may be larger than that. */
+    private static final long CATCH_UP_NANOS = 5_000_000_000L;
+
     private final HttpServerResponse response;
     private long unsent;
+    private long keptUpNanos;
     private boolean spoke;
 
     EventStream(RoutingContext context) {
-        this.context = context;
         response = context.response();
         long timer = context.vertx().setPeriodic(HEARTBEAT_MILLIS, _ -> {
             if (!spoke) {
@@ -29,6 +31,16 @@ final class EventStream {
             spoke = false;
         });
         context.addEndHandler(_ -> context.vertx().cancelTimer(timer));
+    }
+
+    /** The model does not wait for a client that stops reading, so its events would fill the heap. */
+    void requireReader() {
+        long now = System.nanoTime();
+        if (unsent <= MAX_UNSENT_CHARACTERS) {
+            keptUpNanos = now;
+        } else if (now - keptUpNanos > CATCH_UP_NANOS) {
+            throw new ApiException(408, "client_too_slow", "The reply was ended, because it was not being read.");
+        }
     }
 
     void send(List<JsonObject> events) {
@@ -57,11 +69,8 @@ final class EventStream {
         return !response.closed() && !response.ended();
     }
 
-    /** A client that does not read is dropped: the model does not wait for it, and its events would fill the heap. */
     private void write(String text) {
-        if (unsent > MAX_UNSENT_CHARACTERS) {
-            Connections.abort(context.request().connection());
-        } else if (isOpen()) {
+        if (isOpen()) {
             if (!response.headWritten()) {
                 response.setChunked(true)
                         .putHeader("Content-Type", "text/event-stream; charset=utf-8")

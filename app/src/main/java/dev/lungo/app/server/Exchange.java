@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
     private final RoutingContext context;
     private final Context loop;
-    private final Executor workers;
     private final Hosted hosted;
     private final Order order;
     private final String id;
@@ -37,10 +35,9 @@ final class Exchange {
     private int unfinished;
     private boolean over;
 
-    Exchange(RoutingContext context, Context loop, Executor workers, Hosted hosted, Order order) {
+    Exchange(RoutingContext context, Context loop, Hosted hosted, Order order) {
         this.context = context;
         this.loop = loop;
-        this.workers = workers;
         this.hosted = hosted;
         this.order = order;
         id = order.form().idPrefix() + UUID.randomUUID().toString().replace("-", "");
@@ -89,6 +86,7 @@ final class Exchange {
     }
 
     private void send(ChoiceForm.Piece piece) {
+        stream().requireReader();
         stream()
                 .send(order.form().streamed(piece).stream()
                         .map(choice -> {
@@ -122,7 +120,7 @@ final class Exchange {
             stream().end();
         } else {
             // With log-probabilities this can be megabytes, which would hold up everyone's streams.
-            workers.execute(() -> respond(usage));
+            Thread.ofVirtual().name("lungo-response").start(() -> respond(usage));
         }
     }
 
@@ -199,7 +197,8 @@ final class Exchange {
         @Override
         public void failed(Throwable failure) {
             hosted.metrics().ended("error");
-            onLoop(() -> fail(ApiException.failing(failure)));
+            onLoop(() ->
+                    fail(hosted.model().isRunning() ? ApiException.failing(failure) : ApiException.stopped(failure)));
         }
 
         ChoiceForm.Piece take(@Nullable FinishReason reason) {

@@ -37,7 +37,7 @@ final class Routes {
     private final IdleTuner tuner;
     private final Captures captures;
     private final Executor workers;
-    private final Bodies bodies = new Bodies();
+    private final HeapBudget budget = new HeapBudget();
 
     Routes(
             ServerOptions options,
@@ -54,9 +54,9 @@ final class Routes {
         this.workers = workers;
     }
 
-    Router router(Vertx vertx, Guard guard, Connections connections) {
+    Router router(Vertx vertx, Guard guard) {
         Router router = Router.router(vertx);
-        router.route().handler(connections::asked).handler(metrics::time).handler(guard::checkSite);
+        router.route().handler(metrics::time).handler(guard::checkSite);
         router.route("/health").method(HttpMethod.GET).method(HttpMethod.HEAD).handler(this::health);
         Page.addTo(router);
 
@@ -65,8 +65,8 @@ final class Routes {
         router.post("/v1/completions").handler(context -> generate(context, CompletionRoute::read));
         router.get("/v1/models").handler(context -> Responses.json(context.response(), models.list()));
         router.getWithRegex("/v1/models/(?<name>.+)")
-                .handler(context ->
-                        Responses.json(context.response(), models.describe(models.named(requireNonNull(context.pathParam("name"))))));
+                .handler(context -> Responses.json(
+                        context.response(), models.describe(models.named(requireNonNull(context.pathParam("name"))))));
         router.post("/tokenize").handler(context -> answer(context, TokenRoutes::tokenize));
         router.post("/detokenize").handler(context -> answer(context, TokenRoutes::detokenize));
         router.get("/metrics").handler(metrics::scrape);
@@ -81,10 +81,9 @@ final class Routes {
 
     private void addCaptures(Router router) {
         router.post("/admin/captures")
-                .handler(context -> bodies.read(
-                                context,
-                                body -> work(() ->
-                                        captures.start(Fields.parse(body.length == 0 ? new byte[] {'{', '}'} : body))))
+                .handler(context -> Bodies.read(context, share(context))
+                        .compose(body -> work(
+                                () -> captures.start(Fields.parse(body.length == 0 ? new byte[] {'{', '}'} : body))))
                         .onComplete(
                                 json -> Responses.json(context.response().setStatusCode(202), json), context::fail));
         router.get("/admin/captures/:id")
@@ -124,35 +123,43 @@ final class Routes {
         context.addEndHandler(_ -> tuner.endWork());
         Context loop = context.vertx().getOrCreateContext();
         String caller = context.request().remoteAddress().hostAddress();
-        bodies.read(
-                        context,
-                        body -> work(() -> {
-                            Fields request = Fields.parse(body);
-                            Hosted hosted = models.of(request);
-                            Order order = reader.read(request, hosted.model(), caller);
-                            new Exchange(
-                                            context,
-                                            loop,
-                                            workers,
-                                            hosted,
-                                            options.requestTimeout()
-                                                    .map(order::within)
-                                                    .orElse(order))
-                                    .start();
-                            return true;
-                        }))
+        HeapBudget.Share share = share(context);
+        Bodies.read(context, share)
+                .compose(body -> work(() -> {
+                    if (!context.response().closed()) {
+                        Fields request = Fields.parse(body);
+                        Hosted hosted = models.of(request);
+                        hosted.model().requireRoom();
+                        Order order = reader.read(request, hosted.model(), caller);
+                        share.addHeap(order.prompts().getFirst().constraintBytes());
+                        new Exchange(
+                                        context,
+                                        loop,
+                                        hosted,
+                                        options.requestTimeout()
+                                                .map(order::within)
+                                                .orElse(order))
+                                .start();
+                    }
+                    return true;
+                }))
                 .onFailure(context::fail);
     }
 
+    /** A request keeps what it was read into until its reply ends. */
+    private HeapBudget.Share share(RoutingContext context) {
+        HeapBudget.Share share = budget.open();
+        context.addEndHandler(_ -> share.release());
+        return share;
+    }
+
     private void answer(RoutingContext context, BiFunction<Fields, Served, JsonObject> route) {
-        bodies.read(
-                        context,
-                        body -> work(() -> {
-                            Fields request = Fields.parse(body);
-                            return Buffer.buffer(
-                                    route.apply(request, models.of(request).model())
-                                            .toString());
-                        }))
+        Bodies.read(context, share(context))
+                .compose(body -> work(() -> {
+                    Fields request = Fields.parse(body);
+                    return Buffer.buffer(
+                            route.apply(request, models.of(request).model()).toString());
+                }))
                 .onComplete(json -> Responses.send(context.response(), Responses.JSON, json), context::fail);
     }
 

@@ -27,6 +27,9 @@ public final class Server implements AutoCloseable {
     private static final int WORKERS = 4;
     private static final int MAX_HEAD_BYTES = 32 << 10;
 
+    /** Long, since an unstreamed reply is silent until its end. */
+    private static final int IDLE_SECONDS = 3600;
+
     /** For the errors of the replies that a drain cuts off to reach their clients. */
     private static final Duration FAREWELL = Duration.ofSeconds(2);
 
@@ -93,14 +96,14 @@ public final class Server implements AutoCloseable {
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-        Connections connections = new Connections(vertx);
         Routes routes = new Routes(options, models, metrics, tuner, captures, workers);
         // An offer to upgrade to HTTP/2, as the JDK's client makes, is passed over.
-        http = vertx.createHttpServer(
-                        new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxHeaderSize(MAX_HEAD_BYTES))
-                .connectionHandler(connections::opened)
+        http = vertx.createHttpServer(new HttpServerOptions()
+                        .setHttp2ClearTextEnabled(false)
+                        .setMaxHeaderSize(MAX_HEAD_BYTES)
+                        .setIdleTimeout(IDLE_SECONDS))
                 .exceptionHandler(_ -> {})
-                .requestHandler(routes.router(vertx, new Guard(options, isOnLoopback()), connections));
+                .requestHandler(routes.router(vertx, new Guard(options, isOnLoopback())));
     }
 
     public boolean isOnLoopback() {

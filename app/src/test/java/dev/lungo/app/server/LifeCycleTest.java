@@ -87,7 +87,7 @@ class LifeCycleTest {
     }
 
     @Test
-    void aClientThatStopsReadingIsDropped() throws IOException {
+    void aClientThatStopsReadingLosesItsReply() throws IOException {
         try (TestServer server = start(TestServer.OPEN, 8);
                 Socket _ = server.begin(ENDLESS + ", 'stream': true, 'logprobs': 20, 'n': 8")) {
             assertCancelled(server, 8);
@@ -171,7 +171,7 @@ class LifeCycleTest {
                             .json()
                             .get("id")
                             .stringValue();
-            server.post("/admin/captures", "").assertError(409, "capture");
+            server.post("/admin/captures", "").assertError(409, "only one");
             server.get(capture + "/trace").assertError(409, "no trace");
             TestServer.until(() -> server.get(capture).body().contains("collecting"));
             long steps = server.statistics().steps();

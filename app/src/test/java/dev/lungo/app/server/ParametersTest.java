@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -119,6 +120,27 @@ class ParametersTest {
     }
 
     @Test
+    void aFollowUpOnAWindowedModelUsesTheCacheAndEqualsAColdRun() {
+        Path windowed = TestServer.LLAMA.resolveSibling("qwen2-window");
+        String first = "'messages': [{'role': 'user', 'content': '" + "So it goes. ".repeat(20) + "'}";
+        String followUp = first
+                + ", {'role': 'assistant', 'content': 'Yes.'}, {'role': 'user', 'content': 'Why?'}], 'logprobs': true"
+                + SEEDED;
+        try (TestServer warm = new TestServer(windowed);
+                TestServer cold = new TestServer(windowed)) {
+            int shared = warm.chat(first + "]" + SEEDED)
+                    .json()
+                    .at("/usage/prompt_tokens")
+                    .intValue();
+            JsonNode reply = warm.chat(followUp).json();
+            assertThat(reply.at("/usage/prompt_tokens_details/cached_tokens").intValue())
+                    .isPositive()
+                    .isGreaterThan(shared - 32);
+            assertThat(reply.at("/choices/0")).isEqualTo(cold.chat(followUp).choice());
+        }
+    }
+
+    @Test
     void echoedLogProbabilitiesAreThoseOfTransformers() throws IOException {
         JsonNode tokens = JsonMapper.shared().readTree(TestServer.LLAMA.resolve("tokens.json"));
         byte[] file = Files.readAllBytes(TestServer.LLAMA.resolve("logits.npy"));
@@ -144,8 +166,9 @@ class ParametersTest {
                 double total = Math.log(Arrays.stream(row).map(Math::exp).sum());
                 assertThat(scores.get("token_logprobs").get(i).doubleValue())
                         .isCloseTo(row[tokens.get(i).intValue()] - total, within(1e-3));
+                // The last 20 rows stand for no token.
                 assertThat(scores.get("top_logprobs").get(i).iterator().next().doubleValue())
-                        .isCloseTo(Arrays.stream(row).max().orElseThrow() - total, within(1e-3));
+                        .isCloseTo(Arrays.stream(row, 0, 300).max().orElseThrow() - total, within(1e-3));
             }
         }
     }

@@ -141,6 +141,46 @@ class ReplyPartsTest {
     }
 
     @Test
+    void aSecondCallIsHeldToTheSyntaxOnceItHasBegun() throws IOException {
+        try (TestServer server =
+                saying(CHAT_ML, "<tool_call>{'name': 'now', 'arguments': {}}</tool_call>", "<tool_call>", "No.")) {
+            JsonNode choice =
+                    server.chat(TOOLS + ", 'max_tokens': 60, 'temperature': 0").choice();
+            assertThat(calls(choice)).hasSizeGreaterThan(1);
+        }
+    }
+
+    @Test
+    void jsonThatNamesNoToolIsTextEvenWhereCallsAreBare() throws IOException {
+        try (TestServer server = saying(writingCalls("{'name': 'NAME', 'parameters': VALUES}"), "{'name': 'Ada'}")) {
+            assertThat(server.chat(TOOLS).choice().at("/message/content").stringValue())
+                    .isEqualTo("{\"name\": \"Ada\"}");
+        }
+    }
+
+    @Test
+    void systemAndDeveloperMessagesMergeWhereOnlyOneIsAllowed() throws IOException {
+        String strict =
+                "{% for m in messages[1:] if m.role not in ['user', 'assistant'] %}{{ raise_exception('One system message') }}{% endfor %}";
+        try (TestServer server = saying(strict + CHAT_ML, "x")) {
+            String messages = "{'messages': [%s, {'role': 'user', 'content': 'Hi'}]}";
+            String two = "{'role': 'system', 'content': 'A'}, {'role': 'developer', 'content': 'B'}";
+            assertThat(server.post("/tokenize", messages.formatted(two)).json())
+                    .isEqualTo(server.post("/tokenize", messages.formatted("{'role': 'system', 'content': 'A\\n\\nB'}"))
+                            .json());
+        }
+    }
+
+    @Test
+    void aFewIdsThatStandForAHugeTextAreRefused() throws IOException {
+        try (TestServer server = saying(CHAT_ML, "x".repeat(1000))) {
+            String ids = "[" + "263,".repeat(20_000) + "263]";
+            server.post("/detokenize", "{'tokens': " + ids + "}").assertError(400, "16 MB");
+            server.complete("'prompt': " + ids).assertError(400, "16 MB");
+        }
+    }
+
+    @Test
     void wordsAfterACallEndTheReply() throws IOException {
         try (TestServer server =
                 saying(CHAT_ML, "<tool_call>{'name': 'now', 'arguments': {}}</tool_call>", "\nIt is noon.")) {

@@ -22,6 +22,9 @@ public record Sampling(
         double frequencyPenalty,
         long seed) {
 
+    /** An odd constant, so that no two copies of nearby seeds share one. */
+    private static final long SEED_STRIDE = 0x9e3779b97f4a7c15L;
+
     public static Sampling of(GenerationOptions asked, SamplingDefaults declared) {
         boolean askedToSample = asked.topK().isPresent()
                 || asked.topP().isPresent()
@@ -49,6 +52,19 @@ public record Sampling(
                 asked.presencePenalty(),
                 asked.frequencyPenalty(),
                 asked.seed().orElseGet(() -> ThreadLocalRandom.current().nextLong()));
+    }
+
+    /** For one of several replies to a prompt. The first keeps the seed, and so is the same as a single reply. */
+    public Sampling forCopy(int copy) {
+        return new Sampling(
+                temperature,
+                topK,
+                topP,
+                minP,
+                repetitionPenalty,
+                presencePenalty,
+                frequencyPenalty,
+                seed + copy * SEED_STRIDE);
     }
 
     private static double or(@Nullable Float declared, double otherwise) {

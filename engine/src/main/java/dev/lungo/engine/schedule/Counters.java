@@ -10,7 +10,6 @@ public final class Counters {
     /** Unused, but kept for their prefix. */
     public final AtomicInteger keptPages = new AtomicInteger();
 
-    public final AtomicLong ended = new AtomicLong();
     public final AtomicLong steps = new AtomicLong();
     public final AtomicLong preemptions = new AtomicLong();
     /** Each prompt token counts once, here or as cached, even if preemption has it computed again. */

@@ -2,7 +2,6 @@ package dev.lungo.engine.schedule;
 
 import dev.lungo.ContextLengthException;
 import dev.lungo.LungoException;
-import dev.lungo.QueueFullException;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
@@ -16,7 +15,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +35,7 @@ public final class Engine implements AutoCloseable {
     private final Program program;
     private final StepLimits limits;
     private final int vocabulary;
-    private final int maxQueue;
-    private final AtomicLong submitted = new AtomicLong();
+    private final Places places;
     /** This thread only; requests arrive through {@link #inbox}. */
     private final Scheduler scheduler;
 
@@ -58,10 +55,10 @@ public final class Engine implements AutoCloseable {
      * @param maxQueue how many more requests it takes than fit in a step
      */
     public Engine(Program program, PagePool pages, int vocabulary, int maxQueue) {
-        this.maxQueue = maxQueue;
         this.program = program;
         this.vocabulary = vocabulary;
         limits = program.step().limits();
+        places = new Places(limits.sequences(), maxQueue);
         scheduler = new Scheduler(program, pages, vocabulary);
         thread = Thread.ofPlatform().name("lungo-engine").daemon().unstarted(this::loop);
         thread.start();
@@ -81,8 +78,7 @@ public final class Engine implements AutoCloseable {
 
     /** The requests that are running or waiting. */
     public int unfinished() {
-        long ended = counters().ended.get();
-        return (int) (submitted.get() - ended);
+        return places.taken();
     }
 
     public void submit(Request request) {
@@ -90,16 +86,19 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * Takes all the requests, or none.
+     * Takes all of one caller's requests, or none.
      *
      * @throws LungoException if the model cannot read their tokens, or its queue is full
      */
     public void submit(List<Request> requests) {
         requests.forEach(request -> requireReadable(Arrays.copyOf(request.tokens, request.length)));
         synchronized (inbox) {
-            requireRoom(requests.size());
-            submitted.addAndGet(requests.size());
-            requests.forEach(request -> request.trace.begin(request));
+            requireOpen();
+            places.take(requests.getFirst().caller, requests.size());
+            for (Request request : requests) {
+                request.places = places;
+                request.trace.begin(request);
+            }
             inbox.addAll(requests);
             interruptIdleErrand();
         }
@@ -107,17 +106,14 @@ public final class Engine implements AutoCloseable {
     }
 
     /** @throws LungoException if this many more requests would not be taken now */
-    public void requireRoom(int requests) {
+    public void requireRoom(String caller, int requests) {
         requireOpen();
-        int places = limits.sequences() + maxQueue;
-        if (requests > places) {
-            throw new LungoException("%,d replies were asked for at once, but this model takes %,d at most."
-                    .formatted(requests, places));
-        } else if (unfinished() + requests > places) {
-            throw new QueueFullException(
-                    "The queue is full: this model takes %,d requests at once, and %,d more may wait. Try again later, or raise max-queue."
-                            .formatted(limits.sequences(), maxQueue));
-        }
+        places.require(caller, requests);
+    }
+
+    public void requireAnyRoom() {
+        requireOpen();
+        places.requireAny();
     }
 
     /** @throws LungoException if the model cannot read these tokens */

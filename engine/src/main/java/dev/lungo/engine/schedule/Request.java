@@ -46,6 +46,10 @@ public final class Request {
     PrefixTree.@Nullable Node prefix;
     boolean shares;
     String caller = "";
+
+    /** Where it holds a place, if it came through an engine. */
+    @Nullable
+    Places places;
     /** Was in a step that failed, and so takes its next one alone. */
     boolean suspect;
     /** Its tokens in the step being packed, with any draft. */

@@ -261,7 +261,9 @@ public final class Scheduler {
         }
         pages.release(request);
         // Before the client hears of it, so that it finds its place in the queue free again.
-        counters.ended.incrementAndGet();
+        if (request.places != null) {
+            request.places.giveBack(request.caller);
+        }
         request.trace.end(request);
         try {
             request.client.ended(request.failure);

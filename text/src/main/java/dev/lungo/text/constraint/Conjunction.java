@@ -1,6 +1,7 @@
 package dev.lungo.text.constraint;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -87,6 +88,7 @@ record Conjunction(List<SchemaNode> parts) {
                     List<?> listed = keyword.equals("enum")
                             ? part.list(keyword)
                             : Collections.singletonList(part.keywords().get(keyword));
+                    part.spend(size(listed));
                     common = common == null ? new ArrayList<>(listed) : common;
                     common.retainAll(new HashSet<>(listed));
                 }
@@ -157,6 +159,18 @@ record Conjunction(List<SchemaNode> parts) {
                     });
         }
         return values;
+    }
+
+    /** The work of hashing or writing a value. */
+    private static long size(@Nullable Object json) {
+        return 4
+                + switch (json) {
+                    case String text -> text.length() / 8;
+                    case Collection<?> items ->
+                        items.stream().mapToLong(Conjunction::size).sum();
+                    case Map<?, ?> members -> size(members.keySet()) + size(members.values());
+                    case null, default -> 0;
+                };
     }
 
     private static void include(SchemaNode node, Map<String, SchemaNode> all, Set<String> including) {

@@ -38,7 +38,10 @@ final class Containers {
     Term object(Conjunction schema) {
         Set<String> required = schema.required();
         Set<String> declared = new LinkedHashSet<>();
-        schema.parts().forEach(part -> part.properties().keySet().forEach(name -> declared.add(String.valueOf(name))));
+        for (SchemaNode part : schema.parts()) {
+            part.spend(4L * part.properties().size());
+            part.properties().keySet().forEach(name -> declared.add(String.valueOf(name)));
+        }
         declared.addAll(required);
         List<String> names = List.copyOf(declared);
         List<Term> members = names.stream()

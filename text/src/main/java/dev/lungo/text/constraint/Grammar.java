@@ -21,6 +21,13 @@ public final class Grammar {
 
     /** For compiling, and then for each token. About a fifth of a second. */
     private static final long MAX_WORK = 20_000_000;
+    // Replies share the engine's thread, so after a first second each token may take only about 10 ms.
+    private static final long FIRST_ALLOWANCE = 5 * MAX_WORK;
+    private static final long TOKEN_ALLOWANCE = MAX_WORK / 20;
+
+    private static final int TERM_BYTES = 128;
+    private static final int MIN_INDEXED_OPTIONS = 32;
+
     /** Counters make new terms without end, so those made while matching are dropped now and then. */
     private static final int MAX_KEPT_TERMS = 10_000;
 
@@ -31,8 +38,14 @@ public final class Grammar {
     private final List<Term> stepped = new ArrayList<>();
     private int nextId = 2;
     private long work;
+    private long allowance = FIRST_ALLOWANCE;
+
+    long heapBytes() {
+        return (long) TERM_BYTES * terms.size();
+    }
 
     public Term literal(String text) {
+        spend(4L * text.length());
         if (text.codePoints().anyMatch(CharSet::isSurrogate)) {
             return Term.NOTHING;
         }
@@ -112,7 +125,7 @@ public final class Grammar {
     }
 
     Term sized(Term pattern, int least, int most) {
-        if (least > most || !hasLengthWithin(pattern, least, most)) {
+        if (least > most || !(knows(new Shape.Sized(pattern, least, most)) || hasLengthWithin(pattern, least, most))) {
             return Term.NOTHING;
         } else if (pattern.shortest >= least && pattern.longest <= most) {
             return pattern;
@@ -155,6 +168,16 @@ public final class Grammar {
         return false;
     }
 
+    /** Whether it has a term of this shape, which then has some text. */
+    boolean knows(Shape shape) {
+        return terms.containsKey(shape);
+    }
+
+    /** The next code point that some term may treat differently. */
+    int nextDistinct(int c) {
+        return alphabet.after(c);
+    }
+
     /** In the order in which they were made. */
     Collection<Term> terms() {
         return terms.values();
@@ -168,14 +191,20 @@ public final class Grammar {
             for (Term term : stepped) {
                 term.asciiSteps = null;
                 term.groupSteps = null;
+                term.optionIndex = null;
             }
             stepped.clear();
         }
     }
 
-    void spend(int amount) {
+    void tokenWritten() {
+        allowance = Math.min(FIRST_ALLOWANCE, Math.max(0, allowance) + TOKEN_ALLOWANCE);
+    }
+
+    void spend(long amount) {
         work += amount;
-        if (work > MAX_WORK) {
+        allowance -= amount;
+        if (work > MAX_WORK || allowance < 0) {
             throw new IllegalArgumentException(
                     "The constraint is too large or too ambiguous to follow. Use fewer alternatives or counted repeats.");
         }
@@ -203,6 +232,15 @@ public final class Grammar {
         return term.groupSteps;
     }
 
+    private OptionIndex optionIndex(Term term, List<Term> options) {
+        if (term.optionIndex == null) {
+            spend(4L * options.size());
+            term.optionIndex = new OptionIndex(options);
+            stepped.add(term);
+        }
+        return term.optionIndex;
+    }
+
     /** Collects what may follow {@code c} within {@code term}, each with {@code after} behind it. */
     private void derive(Term term, int c, Term after, List<Term> rests) {
         spend(1);
@@ -218,6 +256,9 @@ public final class Grammar {
                 }
             }
             case Shape.Sequence _ -> deriveSequence(term, c, after, rests);
+            case Shape.Either(List<Term> options)
+            when options.size() >= MIN_INDEXED_OPTIONS ->
+                optionIndex(term, options).forEachCandidate(c, option -> derive(option, c, after, rests));
             case Shape.Either(List<Term> options) -> options.forEach(option -> derive(option, c, after, rests));
             case Shape.Repeat(Term body, int least, int most) -> {
                 if (!step(body, c).isNothing()) {
@@ -280,7 +321,7 @@ public final class Grammar {
         for (Term option : options) {
             distinct.addAll(option.shape instanceof Shape.Either(List<Term> inner) ? inner : List.of(option));
         }
-        spend(TERM_WORK * distinct.size());
+        spend((long) TERM_WORK * distinct.size());
         List<Term> merged = new ArrayList<>();
         Map<Term, List<Term>> tails = new LinkedHashMap<>();
         for (Term option : distinct) {
@@ -320,6 +361,10 @@ public final class Grammar {
                 }
                 for (int c = 0; c < CharSet.END; c = alphabet.after(c)) {
                     spend(1);
+                    if (step(rest, c).equals(rest)) {
+                        // A loop of one character can fill any length.
+                        return true;
+                    }
                     further.add(step(rest, c));
                 }
             }

@@ -27,7 +27,7 @@ public final class JsonSchema {
 
     private JsonSchema(Grammar grammar, @Nullable Object json, String name) {
         this.grammar = grammar;
-        root = SchemaNode.of(new SchemaNode.Document(name, json), "#", json);
+        root = SchemaNode.of(new SchemaNode.Document(name, json, grammar), "#", json);
         scalars = new Scalars(grammar);
         containers = new Containers(grammar, scalars, this::value);
     }
@@ -59,7 +59,7 @@ public final class JsonSchema {
     }
 
     private Term value(Conjunction schema) {
-        grammar.spend(LOOKUP_WORK * (1 + schema.parts().size()));
+        grammar.spend(LOOKUP_WORK * (1L + schema.parts().size()));
         Set<String> key = schema.key();
         Term term = compiled.get(key);
         Shape.Reference reference = open.get(key);
@@ -85,7 +85,7 @@ public final class JsonSchema {
         for (String keyword : List.of("anyOf", "oneOf")) {
             SchemaNode part = schema.having(keyword).findFirst().orElse(null);
             if (part != null) {
-                grammar.spend(LOOKUP_WORK * Math.min(part.list(keyword).size(), 1_000_000));
+
                 List<Conjunction> branches = schema.branches(part, keyword);
                 if (keyword.equals("oneOf")) {
                     requireExclusive(part, branches);
@@ -126,7 +126,7 @@ public final class JsonSchema {
             case Boolean _ -> types.contains("boolean");
             case String _ ->
                 types.contains("string")
-                        && (!schema.hasAny(SchemaNode.OF_STRINGS)
+                        && (!(schema.hasAny(SchemaNode.OF_STRINGS) || schema.hasAny(Set.of("format")))
                                 || grammar.after(scalars.string(schema), text).mayEnd);
             case Number number -> Double.isFinite(number.doubleValue()) && allows(schema, types, new BigDecimal(text));
             default -> {
@@ -145,7 +145,7 @@ public final class JsonSchema {
     private boolean allows(Conjunction schema, Set<String> types, BigDecimal number) {
         BigDecimal plain = number.stripTrailingZeros();
         return types.contains(plain.scale() <= 0 ? "integer" : "number")
-                && (!schema.hasAny(SchemaNode.OF_NUMBERS)
+                && (!Scalars.isBounded(schema)
                         || grammar.after(scalars.number(schema, plain.scale() <= 0), plain.toPlainString()).mayEnd);
     }
 

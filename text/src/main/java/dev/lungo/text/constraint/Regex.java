@@ -35,12 +35,18 @@ public final class Regex {
      * @throws IllegalArgumentException if it is broken, or uses what no automaton can follow
      */
     public static Term whole(Grammar grammar, String pattern) {
-        return new Regex(grammar).lower(RegexParser.parse(pattern), Side.END, Side.END);
+        return new Regex(grammar).compile(pattern, Side.END);
     }
 
     /** The texts in which it matches somewhere. */
     static Term anywhere(Grammar grammar, String pattern) {
-        return new Regex(grammar).lower(RegexParser.parse(pattern), Side.ANY_TEXT, Side.ANY_TEXT);
+        return new Regex(grammar).compile(pattern, Side.ANY_TEXT);
+    }
+
+    private Term compile(String pattern, Side sides) {
+        Node parsed = RegexParser.parse(pattern);
+        grammar.spend(4L * pattern.length());
+        return lower(parsed, sides, sides);
     }
 
     private Term lower(Node node, Side left, Side right) {

@@ -59,22 +59,23 @@ final class Scalars {
             if (part.has("format") && !isNumeric(part)) {
                 patterns.add(format(part));
             }
-            if (patterns.size() > 1) {
-                throw part.fault("gives a string a second pattern or format, but only one is supported");
-            }
         }
-        return quoted(
-                patterns.isEmpty()
-                        ? grammar.repeat(grammar.chars(CharSet.ANY), least, most)
-                        : grammar.sized(patterns.iterator().next(), least, most));
+        return quoted(patterns.stream()
+                .map(pattern -> grammar.sized(pattern, least, most))
+                .reduce((first, second) -> Both.of(grammar, first, second))
+                .orElseGet(() -> grammar.repeat(grammar.chars(CharSet.ANY), least, most)));
     }
 
     Term quoted(Term content) {
         return grammar.sequence(grammar.literal("\""), Quoted.of(grammar, content));
     }
 
+    static boolean isBounded(Conjunction schema) {
+        return schema.hasAny(SchemaNode.OF_NUMBERS) || isInt32(schema);
+    }
+
     Term number(Conjunction schema, boolean whole) {
-        if (!schema.hasAny(SchemaNode.OF_NUMBERS)) {
+        if (!isBounded(schema)) {
             String digits = "-?(0|[1-9]\\d{0," + (Numeral.USUAL_DIGITS - 1) + "})";
             return Regex.whole(grammar, whole ? digits : digits + "(\\.\\d{1,20})?([eE][+-]?\\d{1,2})?");
         }
@@ -99,7 +100,11 @@ final class Scalars {
             double next = Math.nextAfter(bound.doubleValue(), inwards * Double.MAX_VALUE);
             return BigDecimal.valueOf(next);
         });
-        return Stream.concat(schema.having(included).map(part -> part.number(included)), moved);
+        Stream<BigDecimal> ofFormat = isInt32(schema)
+                ? Stream.of(BigDecimal.valueOf(inwards > 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE))
+                : Stream.empty();
+        return Stream.concat(
+                schema.having(included).map(part -> part.number(included)), Stream.concat(moved, ofFormat));
     }
 
     /** A tiny bound needs more places. The neighbour of an excluded 0 is too tiny to be meant. */
@@ -128,5 +133,9 @@ final class Scalars {
 
     private static boolean isNumeric(SchemaNode part) {
         return Set.of("int32", "int64", "float", "double").contains(part.text("format"));
+    }
+
+    private static boolean isInt32(Conjunction schema) {
+        return schema.having("format").anyMatch(part -> part.text("format").equals("int32"));
     }
 }

@@ -18,8 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param path a JSON pointer behind the document's name, which also tells nodes apart
  */
 record SchemaNode(Document document, String path, Map<?, ?> keywords) {
-    /** @param name what errors call it */
-    record Document(String name, @Nullable Object root) {}
+    /**
+     * @param name what errors call it
+     * @param grammar pays for all reading, since references can have one node read any number of times
+     */
+    record Document(String name, @Nullable Object root, Grammar grammar) {}
 
     static final Set<String> OF_OBJECTS = Set.of("properties", "required", "additionalProperties", "propertyNames");
     static final Set<String> OF_ARRAYS = Set.of("items", "prefixItems", "additionalItems", "minItems", "maxItems");
@@ -55,6 +58,7 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
                 throw new SchemaNode(document, path, Map.of()).fault("must be an object, true or false");
         };
         SchemaNode node = new SchemaNode(document, path, keywords);
+        node.spendOnCopy();
         keywords.forEach((key, value) -> {
             String name = String.valueOf(key);
             boolean known =
@@ -66,7 +70,12 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
         return node;
     }
 
+    void spend(long work) {
+        document.grammar().spend(work);
+    }
+
     boolean has(String keyword) {
+        spend(1);
         return keywords.containsKey(keyword);
     }
 
@@ -80,6 +89,7 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     }
 
     SchemaNode without(String keyword) {
+        spendOnCopy();
         Map<?, ?> rest = new LinkedHashMap<>(keywords);
         rest.remove(keyword);
         return new SchemaNode(document, path, rest);
@@ -115,6 +125,7 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     }
 
     List<String> texts(String keyword) {
+        spend(4L * list(keyword).size());
         if (!list(keyword).stream().allMatch(String.class::isInstance)) {
             throw fault(keyword, "must hold only strings");
         }
@@ -144,6 +155,7 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
     /** What {@code $ref} names. Nothing is ever fetched. */
     SchemaNode referenced() {
         String reference = text("$ref");
+        spend(reference.length());
         if (!reference.equals("#") && !reference.startsWith("#/")) {
             throw fault("$ref", "must point into this schema, as #/$defs/name does");
         }
@@ -181,7 +193,12 @@ record SchemaNode(Document document, String path, Map<?, ?> keywords) {
 
     /** Equal for two nodes that ask for the same. */
     String key() {
+        spendOnCopy();
         return path + " " + has("anyOf") + has("oneOf");
+    }
+
+    private void spendOnCopy() {
+        spend(Grammar.TERM_WORK / 2 * (1L + keywords.size()) + path.length() / 8);
     }
 
     private <T> T typed(String keyword, Class<T> type, String kind, T otherwise) {

@@ -31,6 +31,9 @@ public final class Term {
     @Nullable
     Term @Nullable [] groupSteps;
 
+    @Nullable
+    OptionIndex optionIndex;
+
     Term(int id, Shape shape, boolean mayEnd, long shortest, long longest) {
         this.id = id;
         this.shape = shape;

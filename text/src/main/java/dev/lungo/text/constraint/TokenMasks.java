@@ -32,6 +32,11 @@ public final class TokenMasks {
         this.markerTokens = markerTokens;
     }
 
+    /** Roughly what its grammar takes now. */
+    public long heapBytes() {
+        return grammar.heapBytes();
+    }
+
     public Cursor start() {
         return new Cursor();
     }
@@ -69,6 +74,7 @@ public final class TokenMasks {
 
         /** Takes an allowed token that is not an end token. */
         public void accept(int token) {
+            grammar.tokenWritten();
             grammar.beginToken();
             position = requireNonNull(position.after(grammar, index.tokenizer.bytes(token)), "a masked token");
         }

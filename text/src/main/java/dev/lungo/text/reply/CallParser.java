@@ -9,7 +9,7 @@ final class CallParser {
         ARGUMENTS
     }
 
-    private final String nameLead;
+    private final ToolSyntax syntax;
     private final ReplyParser.Sink sink;
     private final StringBuilder read = new StringBuilder();
     private Part part = Part.BEFORE_NAME;
@@ -17,13 +17,13 @@ final class CallParser {
     private boolean inString;
     private boolean escaped;
 
-    CallParser(String nameLead, ReplyParser.Sink sink) {
-        this.nameLead = nameLead;
+    CallParser(ToolSyntax syntax, ReplyParser.Sink sink) {
+        this.syntax = syntax;
         this.sink = sink;
     }
 
-    boolean isBeforeName() {
-        return part == Part.BEFORE_NAME;
+    boolean isBetweenCalls() {
+        return part == Part.BEFORE_NAME && read.indexOf(syntax.opener) < 0 && read.indexOf("{") < 0;
     }
 
     boolean isWithinArguments() {
@@ -33,7 +33,7 @@ final class CallParser {
     void accept(char c) {
         switch (part) {
             case BEFORE_NAME -> {
-                if (read.append(c).toString().endsWith(nameLead)) {
+                if (read.append(c).toString().endsWith(syntax.nameLead)) {
                     read.setLength(0);
                     part = Part.NAME;
                 }

@@ -50,16 +50,16 @@ final class GenericTools {
         return """
                 You can use these tools, each given with the JSON schema of its arguments:
                 %s
-    
+
                 To use one, write:
                 <tool_call>
                 {"name": "the tool's name", "arguments": {its arguments}}
                 </tool_call>
                 Its result comes back between <tool_response> tags. %s""".formatted(
-                listed,
-                wishes.calls() == Wishes.Calls.REQUIRED
-                        ? "Use a tool now."
-                        : "If no tool is needed, answer in plain words.");
+                        listed,
+                        wishes.calls() == Wishes.Calls.REQUIRED
+                                ? "Use a tool now."
+                                : "If no tool is needed, answer in plain words.");
     }
 
     /** Results share one turn, since many templates want the roles to alternate. */

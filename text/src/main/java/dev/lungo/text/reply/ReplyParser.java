@@ -43,7 +43,7 @@ public final class ReplyParser {
         this.form = form;
         this.sink = sink;
         openers = form.openers();
-        calls = new CallParser(form.syntax.nameLead, sink);
+        calls = new CallParser(form.syntax, sink);
         part = form.thinking == null ? Part.ANSWER_START : form.startsInThought ? Part.THOUGHT : Part.START;
     }
 
@@ -68,9 +68,9 @@ public final class ReplyParser {
         return calls.isWithinArguments();
     }
 
-    /** Whether it is in no call's name or arguments. */
+    /** Whether no call has been begun since the latest one's arguments ended. */
     public boolean isOutsideCalls() {
-        return calls.isBeforeName();
+        return calls.isBetweenCalls();
     }
 
     private void accept(char c) {

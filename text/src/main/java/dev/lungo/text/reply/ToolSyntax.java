@@ -55,7 +55,7 @@ enum ToolSyntax {
     /**
      * The beginnings that commit a reply to calls.
      *
-     * @param besideJson whether the reply might be other JSON, so that only a whole name tells
+     * @param besideJson whether other JSON is expected, so that a tool's name alone does not tell
      */
     List<String> openers(Collection<String> names, boolean besideJson) {
         if (this != BARE) {
@@ -65,7 +65,8 @@ enum ToolSyntax {
         if (besideJson) {
             names.forEach(name -> openers.add("{" + JSON_NAME + name + "\", \"parameters\":"));
         } else {
-            openers.addAll(List.of("{\"name\":", TYPED.strip()));
+            openers.add(TYPED.strip());
+            names.forEach(name -> openers.add("{" + JSON_NAME + name + "\""));
         }
         return openers;
     }

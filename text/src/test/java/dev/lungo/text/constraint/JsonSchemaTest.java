@@ -12,6 +12,7 @@ import com.networknt.schema.SpecificationVersion;
 import dev.lungo.text.Json;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,8 @@ class JsonSchemaTest {
             {"type": "string", "format": "date"} ~ "2024-02-29"
             {"type": "string", "format": "date-time"} ~ "2025-12-31T23:59:59.5+01:00"
             {"type": "string", "format": "uuid"} ~ "123e4567-e89b-12d3-a456-426614174000"
+            {"type": "string", "format": "uuid", "pattern": "^.{14}4.{4}[89ab]"} ~ "123e4567-e89b-42d3-a456-426614174000"
+            {"format": "date", "enum": ["x", "2024-01-01"]} ~ "2024-01-01"
             {"type": "string", "format": "ipv4"} ~ "192.0.2.255"
             {"type": "string", "format": "duration"} ~ "P3DT4H"
             {"type": "string", "format": "hostname"} ~ "www.example.com"
@@ -119,6 +122,8 @@ class JsonSchemaTest {
             {"anyOf": [{"$ref": "#"}, {"type": "null"}]} ~ #
             {"oneOf": [{"type": "integer"}, {"type": "number"}]} ~ Use anyOf
             {"type": "integer", "minimum": 0.2, "maximum": 0.8} ~ cannot be satisfied
+            {"type": "string", "format": "date", "pattern": "-13-"} ~ cannot be satisfied
+            {"type": "integer", "format": "int32", "minimum": 2147483648} ~ cannot be satisfied
             [] ~ must be an object
             """)
     void whatCannotBeHeldToIsRefusedWithItsPath(String schema, String words) {
@@ -134,6 +139,42 @@ class JsonSchemaTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> compile(new Grammar(), schema))
                 .withMessageContaining("too large");
+    }
+
+    private static String list(int count, IntFunction<String> item) {
+        return IntStream.range(0, count).mapToObj(item).collect(Collectors.joining(","));
+    }
+
+    @Test
+    void soIsOneThatHasItsPartsReadAgainAndAgain() {
+        String uses = "\"properties\": {%s}"
+                .formatted(list(10_000, i -> "\"p" + i + "\": {\"$ref\": \"#/$defs/a\", \"minLength\": 0}"));
+        List<String> schemas = List.of(
+                "{\"allOf\": [%s], \"anyOf\": [%s]}"
+                        .formatted(list(20_000, _ -> "{\"minLength\": 0}"), list(20_000, _ -> "{}")),
+                "{\"$defs\": {\"a\": {\"allOf\": [%s]}}, %s}".formatted(list(100_000, _ -> "{}"), uses),
+                "{\"$defs\": {\"a\": {\"const\": \"%s\"}}, %s}".formatted("x".repeat(1 << 20), uses),
+                "{\"oneOf\": [%s]}"
+                        .formatted(list(300, i -> "{\"enum\": [" + list(1000, j -> "" + (1000 * i + j)) + "]}")));
+        for (String schema : schemas) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> compile(new Grammar(), schema))
+                    .withMessageContaining("too large");
+        }
+    }
+
+    @Test
+    void longTextsOfAPatternAndManyNamesInAnyScriptCanBeWalked() {
+        String names =
+                list(5000, i -> "\"" + Character.toString(0x4e00 + 3 * i) + Character.toString(0x4e00 + i) + "\"");
+        for (String schema : List.of(
+                "{\"enum\": [" + names + "]}",
+                "{\"type\": \"string\", \"pattern\": \"^[A-Za-z0-9 .,]+$\", \"minLength\": 500, \"maxLength\": 520}")) {
+            Grammar grammar = new Grammar();
+            Schema reference = VALIDATORS.getSchema(schema);
+            assertThat(WALKS.texts(grammar, compile(grammar, schema), 4))
+                    .allMatch(text -> reference.validate(text, InputFormat.JSON).isEmpty());
+        }
     }
 
     @Test

@@ -28,7 +28,7 @@ class TextStreamTest {
     /** Text and then stop strings, as a reply has them. */
     private record Filtered(TextStream text, StopFilter stops) {
         Filtered(Tokenizer tokenizer, List<String> stops, boolean continuesText) {
-            this(new TextStream(tokenizer, Set.of(), continuesText), new StopFilter(stops));
+            this(new TextStream(tokenizer, Set.of(), continuesText), new StopFilter(new StopStrings(stops)));
         }
 
         String accept(int token) {

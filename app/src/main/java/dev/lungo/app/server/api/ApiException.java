@@ -31,7 +31,7 @@ public final class ApiException extends RuntimeException {
             case ContextLengthException _ -> new ApiException(400, "context_length_exceeded", message);
             case QueueFullException _ -> new ApiException(429, "queue_full", message);
             case LungoException _ -> new ApiException(400, null, message);
-            case IllegalStateException _ -> new ApiException(503, "model_stopped", message);
+            case IllegalStateException _ -> stopped(failure);
             default -> failing(failure);
         };
     }
@@ -41,7 +41,7 @@ public final class ApiException extends RuntimeException {
         return switch (failure) {
             case ApiException own -> own;
             case IllegalArgumentException _ -> new ApiException(400, null, String.valueOf(failure.getMessage()));
-            case LungoException _ -> new ApiException(503, "model_stopped", String.valueOf(failure.getMessage()));
+            case LungoException _ -> new ApiException(500, "reply_failed", String.valueOf(failure.getMessage()));
             case OutOfMemoryError _ ->
                 new ApiException(
                         503, "out_of_memory", "The server ran out of memory. Try again later, or ask for less.");
@@ -50,6 +50,10 @@ public final class ApiException extends RuntimeException {
                 yield new ApiException(500, null, "The server failed unexpectedly: " + failure);
             }
         };
+    }
+
+    public static ApiException stopped(Throwable why) {
+        return new ApiException(503, "model_stopped", String.valueOf(why.getMessage()));
     }
 
     /** A client's text, short enough for a message. */

@@ -59,6 +59,11 @@ public final class CompletionRoute implements ChoiceForm {
         request.refuseOthers();
         Order.requireFew(given.size(), settings.copies());
 
+        TokenRoutes.requireShortText(
+                given.stream()
+                        .filter(prompt -> prompt.json() instanceof List)
+                        .flatMapToInt(prompt -> Arrays.stream(prompt.tokens())),
+                model);
         List<Text> prompts =
                 given.stream().map(prompt -> text(prompt, model, addsSpecial)).toList();
         return new Order(

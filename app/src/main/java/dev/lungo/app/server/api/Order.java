@@ -17,9 +17,6 @@ import java.util.stream.IntStream;
 public record Order(List<Served.Input> prompts, Settings settings, Extras extras, ChoiceForm form) {
     private static final int MAX_CHOICES = 2048;
 
-    /** An odd constant, so that no two choices of nearby seeds share one. */
-    private static final long SEED_STRIDE = 0x9e3779b97f4a7c15L;
-
     static void requireFew(int prompts, int copies) {
         if ((long) prompts * copies > MAX_CHOICES) {
             throw new ApiException(
@@ -46,19 +43,11 @@ public record Order(List<Served.Input> prompts, Settings settings, Extras extras
         return prompts.size() * settings.copies();
     }
 
-    /** A prompt's first choice uses the seed itself, so that it is the same whatever else the request asks for. */
     public List<Served.Job> jobs(List<? extends ReplyListener> listeners) {
-        GenerationOptions first = settings.options();
-        List<GenerationOptions> copies = IntStream.range(0, settings.copies())
-                .mapToObj(copy -> first.seed().isEmpty()
-                        ? first
-                        : first.toBuilder()
-                                .seed(first.seed().getAsLong() + copy * SEED_STRIDE)
-                                .build())
-                .toList();
+        int copies = settings.copies();
         return IntStream.range(0, choices())
                 .mapToObj(i -> new Served.Job(
-                        prompts.get(i / copies.size()), copies.get(i % copies.size()), extras, listeners.get(i)))
+                        prompts.get(i / copies), settings.options(), i % copies, extras, listeners.get(i)))
                 .toList();
     }
 

@@ -6,9 +6,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** {@code /tokenize} and {@code /detokenize}, in vLLM's words and in llama.cpp's. */
 public final class TokenRoutes {
+    private static final int MAX_TEXT_BYTES = 16 << 20;
+
     private TokenRoutes() {}
 
     public static JsonObject tokenize(Fields request, Served model) {
@@ -22,8 +25,19 @@ public final class TokenRoutes {
     public static JsonObject detokenize(Fields request, Served model) {
         int[] tokens = request.require("tokens").tokens();
         request.refuseOthers();
+        requireShortText(Arrays.stream(tokens), model);
         String text = model.detokenize(tokens);
         return new JsonObject().put("prompt", text).put("content", text);
+    }
+
+    /** A few bytes of ids can stand for a long text. */
+    static void requireShortText(IntStream tokens, Served model) {
+        if (tokens.mapToLong(token -> model.bytes(token).length).sum() > MAX_TEXT_BYTES) {
+            throw new ApiException(
+                    400,
+                    null,
+                    "The tokens stand for more than the %d MB of text allowed.".formatted(MAX_TEXT_BYTES >> 20));
+        }
     }
 
     private static int[] chat(Fields request, Served model) {
