@@ -186,7 +186,7 @@ class LifeCycleTest {
                                 .findValuesAsString("cat"))
                         .contains("kernel");
             }
-            assertThat(server.get(capture + "/report").body()).contains("Roofline", "attention");
+            assertThat(server.get(capture + "/report").body()).contains("Roofline", "blk.0.attend");
             server.get("/admin/captures/0x/report").assertError(404, "no capture");
             server.post("/admin/captures", "{'keys': {'activities_log_file': 'x'}}")
                     .assertError(400, "cannot name a file");

@@ -146,7 +146,8 @@ class ReplyPartsTest {
                 saying(CHAT_ML, "<tool_call>{'name': 'now', 'arguments': {}}</tool_call>", "<tool_call>", "No.")) {
             JsonNode choice =
                     server.chat(TOOLS + ", 'max_tokens': 60, 'temperature': 0").choice();
-            assertThat(calls(choice)).hasSizeGreaterThan(1);
+            assertThat(choice.at("/message/tool_calls/1/function/name").stringValue())
+                    .isIn("add", "now");
         }
     }
 
