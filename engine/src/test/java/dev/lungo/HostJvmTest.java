@@ -121,19 +121,17 @@ class HostJvmTest {
     @Test
     @Tag("long")
     void generatedKernelsKeepTheirSpeedWithoutTheOptimisingCompiler() throws Exception {
-        double[] normal = speed(WorkerPool.defaultThreads());
-        double[] quickStart = speed(WorkerPool.defaultThreads(), "-XX:TieredStopAtLevel=1");
-        assertThat(quickStart[0]).as("prefill").isGreaterThan(0.8 * normal[0]);
-        assertThat(quickStart[1]).as("decode").isGreaterThan(0.8 * normal[1]);
+        double[] quickStart = relativeSpeed(WorkerPool.defaultThreads(), "-XX:TieredStopAtLevel=1");
+        assertThat(quickStart[0]).as("prefill").isGreaterThan(0.8);
+        assertThat(quickStart[1]).as("decode").isGreaterThan(0.8);
     }
 
     @Test
     @Tag("long")
     void fourTimesTooManyThreadsAreAtMostTwiceAsSlow() throws Exception {
-        double[] normal = speed(WorkerPool.defaultThreads());
-        double[] crowded = speed(4 * WorkerPool.defaultThreads());
-        assertThat(crowded[0]).as("prefill").isGreaterThan(normal[0] / 2);
-        assertThat(crowded[1]).as("decode").isGreaterThan(normal[1] / 2);
+        double[] crowded = relativeSpeed(4 * WorkerPool.defaultThreads());
+        assertThat(crowded[0]).as("prefill").isGreaterThan(0.5);
+        assertThat(crowded[1]).as("decode").isGreaterThan(0.5);
     }
 
     @Test
@@ -180,6 +178,20 @@ class HostJvmTest {
                 .toArray();
         assertThat(ids).isNotEmpty();
         return ids;
+    }
+
+    /** Prefill and decode over a default JVM's. A shared machine's speed drifts by half, so it is the median of pairs. */
+    private static double[] relativeSpeed(int threads, String... flags) throws Exception {
+        double[][] ratios = new double[2][5];
+        for (int pair = 0; pair < 5; pair++) {
+            double[] normal = speed(WorkerPool.defaultThreads());
+            double[] other = speed(threads, flags);
+            ratios[0][pair] = other[0] / normal[0];
+            ratios[1][pair] = other[1] / normal[1];
+        }
+        return Arrays.stream(ratios)
+                .mapToDouble(each -> Arrays.stream(each).sorted().toArray()[2])
+                .toArray();
     }
 
     private static double[] speed(int threads, String... flags) throws Exception {
