@@ -88,7 +88,7 @@ def prefix_times(server: Server, prompts: Prompts) -> tuple[float, float]:
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
 
 
-def schema_ratio(server: Server, streams: int) -> float:
+def schema_ratio(server: Server, streams: int, pairs: int) -> float:
     """Decoding speed with the schema over that without. Speculation is off, since JSON repeats itself."""
     prompt = "Fifty people as JSON, each with name, age, email, role and about:\n"
 
@@ -102,7 +102,7 @@ def schema_ratio(server: Server, streams: int) -> float:
             return median(clients.map(one, range(streams)))
 
     held = {"type": "json_schema", "json_schema": {"name": "people", "schema": PEOPLE}}
-    ratios = [seconds(seed) / seconds(seed, response_format=held, ignore_eos=False) for seed in range(4)]
+    ratios = [seconds(seed) / seconds(seed, response_format=held, ignore_eos=False) for seed in range(1 + pairs)]
     return median(ratios[1:])
 
 
@@ -122,7 +122,8 @@ def main() -> None:
             print(f"{name}: {rate:.0f} tokens/s, p95 time to first token {wait:.1f} s", flush=True)
     with serving(LUNGO, "serve", model, "--threads", THREADS, "--no-idle-tuning") as server:
         cold, warm = prefix_times(server, Prompts(model))
-        schema = {streams: schema_ratio(server, streams) for streams in (1, CLIENTS)}
+        # One short reply's speed drifts by more than a schema costs.
+        schema = {streams: schema_ratio(server, streams, pairs) for streams, pairs in ((1, 21), (CLIENTS, 3))}
     rows = [
         ("Throughput, over llama.cpp's", median(rate for rate, _ in ours) / max(rate for rate, _ in theirs), 1.5),
         ("llama.cpp's p95 time to first token, over ours", min(w for _, w in theirs) / median(w for _, w in ours), 1),
