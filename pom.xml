@@ -27,6 +27,7 @@
     <module>app</module>
     <module>cuda-tests</module>
     <module>bench</module>
+    <module>examples/plugin</module>
   </modules>
 
   <properties>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>lungo-runtime</artifactId>
-  <description>A dataflow executor, a plan cache and a profiler, which know nothing of models.</description>
+  <description>A dataflow executor, a plan cache, checked collectives and a profiler, which know nothing of models.</description>
 
   <dependencies>
     <dependency>

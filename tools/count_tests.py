@@ -23,7 +23,9 @@ def skip_reason(skipped: ElementTree.Element) -> str:
 def main(root: Path, failed_steps: list[str]) -> int:
     passed = skipped = 0
     failures: list[str] = []
-    for report in sorted(root.glob("*/target/*-reports/TEST-*.xml")):
+    for report in sorted(
+        report for depth in ("*", "examples/*") for report in root.glob(f"{depth}/target/*-reports/TEST-*.xml")
+    ):
         try:
             cases = list(ElementTree.parse(report).iter("testcase"))
         except ElementTree.ParseError as error:

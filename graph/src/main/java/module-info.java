@@ -6,6 +6,10 @@ module dev.lungo.graph {
     requires static transitive org.jspecify;
     requires transitive dev.lungo.runtime;
 
+    exports dev.lungo.graph.plugin;
+    exports dev.lungo.graph.parallel to
+            dev.lungo,
+            dev.lungo.cpu;
     exports dev.lungo.graph to
             dev.lungo,
             dev.lungo.cpu,
@@ -28,4 +32,9 @@ module dev.lungo.graph {
             dev.lungo.cpu,
             dev.lungo.cuda,
             dev.lungo.models;
+
+    uses dev.lungo.graph.plugin.PluginCreator;
+
+    provides dev.lungo.graph.plugin.PluginCreator with
+            dev.lungo.graph.parallel.CpSplitCreator;
 }

@@ -8,6 +8,7 @@ module dev.lungo.runtime {
     requires java.management;
     requires tools.jackson.core;
 
+    exports dev.lungo.runtime.collectives;
     exports dev.lungo.runtime.executor;
     exports dev.lungo.runtime.plans;
     exports dev.lungo.runtime.profiler;

@@ -3,8 +3,10 @@ package dev.lungo;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.runtime.collectives.Ranks;
 import dev.lungo.runtime.executor.WorkerPool;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -12,6 +14,7 @@ import java.util.OptionalInt;
 public final class LoadOptions {
     private static final int CPU_STEP_TOKENS = 512;
     private static final int GPU_STEP_TOKENS = 2048;
+    private static final int MOST_SHARED_STEP_TOKENS = 8192;
     private static final int MAX_QUEUE = 1_000_000;
     private static final LoadOptions DEFAULTS = builder().build();
 
@@ -31,6 +34,11 @@ public final class LoadOptions {
     private final String plans;
     private final Optional<Path> planStore;
     private final DownloadListener downloadListener;
+    private final int contextParallel;
+    private final Optional<String> cpMode;
+    private final int tensorParallel;
+    private final String check;
+    private final Duration collectiveTimeout;
 
     private LoadOptions(Builder builder) {
         threads = builder.threads;
@@ -49,6 +57,15 @@ public final class LoadOptions {
         plans = builder.plans;
         planStore = builder.planStore;
         downloadListener = builder.downloadListener;
+        contextParallel = builder.contextParallel;
+        cpMode = builder.cpMode;
+        tensorParallel = builder.tensorParallel;
+        check = builder.check;
+        collectiveTimeout = builder.collectiveTimeout;
+        Checks.within("cp times tp", ranks(), 1, Ranks.MAX_RANKS);
+        if (ranks() > 1 && !device.equals("cpu")) {
+            throw new IllegalArgumentException("cp and tp work only on the CPU, not on " + device + ".");
+        }
     }
 
     public static LoadOptions defaults() {
@@ -69,7 +86,10 @@ public final class LoadOptions {
 
     /** What was set, or else the device's default, which a GPU with little free memory lowers. */
     public int stepTokens() {
-        return stepTokens.orElse(device.equals("cpu") ? CPU_STEP_TOKENS : GPU_STEP_TOKENS);
+        return stepTokens.orElse(
+                device.equals("cpu")
+                        ? Math.min(CPU_STEP_TOKENS * contextParallel, MOST_SHARED_STEP_TOKENS)
+                        : GPU_STEP_TOKENS);
     }
 
     public boolean isStepTokensSet() {
@@ -128,6 +148,31 @@ public final class LoadOptions {
         return downloadListener;
     }
 
+    public int contextParallel() {
+        return contextParallel;
+    }
+
+    public Optional<String> cpMode() {
+        return cpMode;
+    }
+
+    public int tensorParallel() {
+        return tensorParallel;
+    }
+
+    /** All of them: the product of the two kinds. */
+    public int ranks() {
+        return contextParallel * tensorParallel;
+    }
+
+    public String check() {
+        return check;
+    }
+
+    public Duration collectiveTimeout() {
+        return collectiveTimeout;
+    }
+
     /** Each method throws {@link IllegalArgumentException} for a value that could never work. */
     public static final class Builder {
         private OptionalInt threads = OptionalInt.empty();
@@ -146,10 +191,15 @@ public final class LoadOptions {
         private String plans = "heuristic";
         private Optional<Path> planStore = Optional.empty();
         private DownloadListener downloadListener = (_, _, _) -> {};
+        private int contextParallel = 1;
+        private Optional<String> cpMode = Optional.empty();
+        private int tensorParallel = 1;
+        private String check = "step";
+        private Duration collectiveTimeout = Duration.ofMinutes(1);
 
         private Builder() {}
 
-        /** By default, one for each core that the process may really use. */
+        /** For each rank. By default, one for each core of the rank's share of those that the process may really use. */
         public Builder threads(int threads) {
             this.threads = OptionalInt.of(Checks.within("threads", threads, 1, WorkerPool.MAX_THREADS));
             return this;
@@ -162,7 +212,7 @@ public final class LoadOptions {
         }
 
         /**
-         * The most tokens in one step. Longer prompts are read in chunks. By default 512 on the CPU, and on a GPU 2,048
+         * The most tokens in one step. Longer prompts are read in chunks. By default 512 on the CPU for each context rank, up to 8,192, and on a GPU 2,048
          * or as many as fit comfortably.
          */
         public Builder stepTokens(int tokens) {
@@ -255,6 +305,42 @@ public final class LoadOptions {
 
         public Builder downloadListener(DownloadListener listener) {
             downloadListener = requireNonNull(listener, "listener");
+            return this;
+        }
+
+        /**
+         * How many ranks share each step's tokens, and the cache. Ranks are threads, unless mpirun or srun has started a
+         * process for each: see {@link Lungo#follow}.
+         */
+        public Builder contextParallel(int ranks) {
+            contextParallel = Checks.within("cp", ranks, 1, Ranks.MAX_RANKS);
+            return this;
+        }
+
+        /** {@code ulysses} divides the cache by head, and {@code ring} by page. By default the former if the KV heads divide. */
+        public Builder cpMode(String mode) {
+            cpMode = Optional.of(Checks.oneOf("cp-mode", mode, "ulysses", "ring"));
+            return this;
+        }
+
+        /** How many ranks share the weights, for each context rank. */
+        public Builder tensorParallel(int ranks) {
+            tensorParallel = Checks.within("tp", ranks, 1, Ranks.MAX_RANKS);
+            return this;
+        }
+
+        /** How often ranks compare their calls: {@code off}, {@code step}, the default, or {@code strict}. */
+        public Builder check(String level) {
+            check = Checks.oneOf("check", level, "off", "step", "strict");
+            return this;
+        }
+
+        /** How long a rank waits for another within a step, before the model fails; by default a minute. */
+        public Builder collectiveTimeout(Duration timeout) {
+            if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
+                throw new IllegalArgumentException("timeout must be from 1 ms to a year.");
+            }
+            collectiveTimeout = timeout;
             return this;
         }
 

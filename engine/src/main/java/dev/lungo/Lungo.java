@@ -46,4 +46,15 @@ public final class Lungo {
     public static Model load(Path fileOrFolder, LoadOptions options) {
         return load(fileOrFolder.toAbsolutePath().toString(), options);
     }
+
+    /**
+     * For a program that mpirun or srun starts once for each rank. On every rank but the first, this loads the rank's
+     * part of the model, works until the first closes the model, and returns true. Otherwise it returns false at once,
+     * and the program goes on to {@link #load(String, LoadOptions)}, which works once in such a process.
+     *
+     * @throws LungoException if the model cannot be loaded, or a rank fails
+     */
+    public static boolean follow(String model, LoadOptions options) {
+        return LoadedModel.follow(model, options, Diagnostics.fromSystemProperty());
+    }
 }

@@ -60,6 +60,11 @@ final class BenchCommand implements Subcommand {
     LoadFlags load = new LoadFlags();
 
     @Override
+    public String sharedModel() {
+        return modelName;
+    }
+
+    @Override
     public void run(Console console) {
         UsageException.requireWithin("-p", promptTokens, 0, Integer.MAX_VALUE);
         UsageException.requireWithin("-n", replyTokens, 0, Integer.MAX_VALUE);
@@ -112,7 +117,9 @@ final class BenchCommand implements Subcommand {
                 .put("context", model.contextLength())
                 .put("step_tokens", model.stepTokens())
                 .put("quantize", options.quantize().orElse(null))
-                .put("kv_type", options.kvType());
+                .put("kv_type", options.kvType())
+                .put("cp", options.contextParallel())
+                .put("tp", options.tensorParallel());
     }
 
     /** NaN for no values. */

@@ -8,13 +8,11 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
-import java.util.Set;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Puts failures into words. */
 final class Errors {
-    private static final Set<String> RESERVED_FLAGS = Set.of("--cp", "--cp-mode", "--tp", "--check", "--timeout");
     private static final int MAX_CAUSES = 16;
 
     private Errors() {}
@@ -48,12 +46,6 @@ final class Errors {
         String command = failure.getCommandLine().getCommandSpec().qualifiedName();
         String remedy = "See " + command + " --help.";
         if (failure instanceof UnmatchedArgumentException unmatched) {
-            for (String argument : unmatched.getUnmatched()) {
-                String flag = argument.split("=", 2)[0];
-                if (RESERVED_FLAGS.contains(flag)) {
-                    return notInThisVersion(flag);
-                }
-            }
             if (command.endsWith(" run")) {
                 remedy += unmatched.isUnknownOption()
                         ? " A prompt that starts with a dash goes after --."

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of every command that loads a model. */
@@ -14,7 +15,7 @@ final class LoadFlags {
             names = {"-t", "--threads"},
             paramLabel = "N",
             order = 50,
-            description = "Threads to compute on (default: one for each usable core).")
+            description = "Threads of each rank (default: its share of the usable cores).")
     @Nullable
     Integer threads;
 
@@ -101,6 +102,9 @@ final class LoadFlags {
             description = "A setting for that trace, such as HTA_NAMES=true. May be repeated.")
     List<String> profileKeys = new ArrayList<>();
 
+    @Mixin
+    RankFlags ranks = new RankFlags();
+
     boolean isProfiled() {
         return profile != null || !profileKeys.isEmpty();
     }
@@ -115,6 +119,7 @@ final class LoadFlags {
         LoadOptions.Builder builder = resources(console);
         try {
             more.accept(builder);
+            ranks.applyTo(builder);
             builder.device(device).sameBits(sameBits).plans(plans);
             if (isa != null) {
                 builder.isa(isa);
@@ -125,6 +130,7 @@ final class LoadFlags {
             if (kvType != null) {
                 builder.kvType(kvType);
             }
+            var _ = builder.build();
         } catch (IllegalArgumentException e) {
             throw new UsageException(e);
         }

@@ -17,8 +17,8 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         footer = {"", "MODEL is a GGUF file, a folder of safetensors, org/name, or org/name:Q4_K_M."})
 public final class Main {
-    private static final List<String> COMMANDS =
-            List.of("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor");
+    private static final List<String> COMMANDS = List.of(
+            "run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "collectives", "doctor");
 
     @Option(
             names = {"-h", "--help"},
@@ -86,10 +86,21 @@ public final class Main {
             throw new UsageException("Name a command: %s. See lungo --help.".formatted(String.join(", ", COMMANDS)));
         } else {
             CommandSpec spec = command.commandSpec();
-            Runnable work = () -> ((Subcommand) spec.userObject()).run(console);
+            Subcommand subcommand = (Subcommand) spec.userObject();
             CommandSpec load = spec.mixins().get("load");
-            if (load != null && load.userObject() instanceof LoadFlags flags && flags.isProfiled()) {
-                ProfiledRun.run(work, flags.profile, flags.profileKeys, console);
+            if (load == null || !(load.userObject() instanceof LoadFlags flags)) {
+                subcommand.run(console);
+                return;
+            }
+            Runnable work = flags.ranks.launchedRank().orElse(0) > 0
+                    ? () -> subcommand.follow(flags, console)
+                    : () -> subcommand.run(console);
+            if (flags.isProfiled()) {
+                ProfiledRun.run(
+                        work,
+                        flags.profile == null ? null : flags.ranks.fileOfThisRank(flags.profile),
+                        flags.profileKeys,
+                        console);
             } else {
                 work.run();
             }
@@ -133,7 +144,8 @@ public final class Main {
             case "plans" -> new PlansCommand();
             case "doctor" -> new DoctorCommand();
             case "trace" -> new TraceCommand();
-            case "embed", "collectives" -> throw new UsageException(Errors.notInThisVersion("the command " + name));
+            case "collectives" -> new CollectivesCommand();
+            case "embed" -> throw new UsageException(Errors.notInThisVersion("the command " + name));
             default ->
                 throw new UsageException(
                         "'%s' is not a command. Use one of %s.".formatted(name, String.join(", ", COMMANDS)));

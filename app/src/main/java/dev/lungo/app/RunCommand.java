@@ -65,6 +65,11 @@ final class RunCommand implements Subcommand {
     LoadFlags load = new LoadFlags();
 
     @Override
+    public String sharedModel() {
+        return modelName;
+    }
+
+    @Override
     public void run(Console console) {
         if (raw && system != null) {
             throw new UsageException("--raw uses no template, so --system has no place. Put that text in the prompt.");

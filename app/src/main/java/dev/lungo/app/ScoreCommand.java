@@ -62,6 +62,11 @@ final class ScoreCommand implements Subcommand {
     LoadFlags load = new LoadFlags();
 
     @Override
+    public String sharedModel() {
+        return modelName;
+    }
+
+    @Override
     public void run(Console console) {
         String path = file != null ? file : tokensFile;
         if (path == null || (file != null && tokensFile != null)) {

@@ -123,7 +123,27 @@ final class ServeCommand implements Subcommand {
     LoadFlags load = new LoadFlags();
 
     @Override
+    public String sharedModel() {
+        if (modelNames.size() > 1) {
+            throw new UsageException("Processes that mpirun or srun starts can serve only one model.");
+        }
+        return modelNames.getFirst();
+    }
+
+    /** A launcher signals every rank, and these must go on until rank 0 has finished its replies. */
+    @Override
+    public void follow(LoadFlags flags, Console console) {
+        for (String signal : List.of("TERM", "INT")) {
+            var _ = Signals.register(signal, () -> {});
+        }
+        Subcommand.super.follow(flags, console);
+    }
+
+    @Override
     public void run(Console console) {
+        if (load.ranks.launchedRank().isPresent()) {
+            var _ = sharedModel();
+        }
         List<String> names = names();
         ServerOptions options = serverOptions();
         LoadOptions loadOptions = load.options(console, this::size);
@@ -146,16 +166,23 @@ final class ServeCommand implements Subcommand {
             if (!server.isOnLoopback() && options.apiKey().isEmpty()) {
                 console.note("lungo: warning: anyone on the network can use this server. Give it an --api-key.");
             }
-            awaitSignal(() -> console.note("Listening on " + server.uri()));
+            // A launcher can start the job again only once its ranks have ended.
+            List<Served> vital = load.ranks.launchedRank().isPresent() ? List.copyOf(models.values()) : List.of();
+            awaitSignal(vital, () -> console.note("Listening on " + server.uri()));
+            if (!vital.stream().allMatch(Served::isRunning)) {
+                server.drain(Duration.ZERO);
+                vital.forEach(Served::requireRunning);
+            }
             console.note("Finishing the requests in progress, for up to %d s. Another signal ends them now."
                     .formatted(drainTimeout));
             server.drain(Duration.ofSeconds(drainTimeout));
         }
     }
 
-    /** Afterwards the signals have their usual effect again. An interrupt counts as one. */
-    private static void awaitSignal(Runnable whenReady) {
+    /** Afterwards the signals have their usual effect again. An interrupt counts as one, and so does the end of a vital model. */
+    private static void awaitSignal(List<Served> vital, Runnable whenReady) {
         CountDownLatch signalled = new CountDownLatch(1);
+        vital.forEach(model -> model.whenStopped(signalled::countDown));
         Object term = Signals.register("TERM", signalled::countDown);
         Object interrupt = Signals.register("INT", signalled::countDown);
         try {

@@ -122,7 +122,8 @@ class LauncherTest {
 
     @Test
     void bothBackEndsGetNativeAccess() throws Exception {
-        assertThat(launch("run").out()).contains("--enable-native-access=dev.lungo.cpu,dev.lungo.cuda");
+        assertThat(launch("run").out())
+                .contains("--enable-native-access=dev.lungo.runtime,dev.lungo.cpu,dev.lungo.cuda");
     }
 
     @Test

@@ -44,11 +44,12 @@ class UsageTest {
             bench MODEL -p 0 -n 0 | both tests
             bench MODEL -r 0 | -r must be
             bench MODEL --depth -1 | --depth must be
-            run MODEL --cp 2 | does not have --cp.
-            run MODEL --cp-mode=ring | does not have --cp-mode
-            score --tp 2 MODEL | does not have --tp
-            bench MODEL --check step | does not have --check
-            bench MODEL --timeout 5 | does not have --timeout
+            run MODEL --cp 0 | cp must be
+            run MODEL --cp-mode=spiral | ulysses
+            score --tp 64 --cp 64 --file x MODEL | cp times tp
+            run MODEL --tp 2 --device cuda | only on the CPU
+            bench MODEL --check loose | strict
+            bench MODEL --timeout 0 | timeout must be
             embed MODEL | does not have the command embed
             serve | MODEL
             serve MODEL --port 65536 | --port must be
@@ -60,8 +61,8 @@ class UsageTest {
             serve MODEL --parallel 0 | parallel must be
             serve MODEL --request-timeout 0 | --request-timeout must be
             plans pin key | lungo plans pin KEY TAG
-            collectives x | does not have the command collectives
-            collectives check | does not have the command collectives
+            collectives x | lungo collectives analyze
+            collectives check --ranks 0 | --ranks must be
             """, quoteCharacter = '"')
     void wrongUsageIsOneLineAndExitCodeTwo(String commandLine, String words) {
         Cli.lungo(Cli.words(commandLine)).assertFails(2, words);
@@ -87,9 +88,7 @@ class UsageTest {
         assertThat(Cli.lungo("--help").result())
                 .contains("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "doctor")
                 .doesNotContain("embed");
-        assertThat(Cli.lungo("run", "--help").result())
-                .contains("--min-p", "cuda:N")
-                .doesNotContain("--tp");
+        assertThat(Cli.lungo("run", "--help").result()).contains("--min-p", "cuda:N", "--tp");
     }
 
     @ParameterizedTest

@@ -1,8 +1,10 @@
 package dev.lungo.engine;
 
 import dev.lungo.LungoException;
+import dev.lungo.graph.plugin.PluginException;
 import dev.lungo.models.ModelFileException;
 import dev.lungo.models.hub.HubException;
+import dev.lungo.runtime.collectives.CollectiveException;
 import dev.lungo.runtime.plans.PlanException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -22,7 +24,10 @@ public final class Failures {
     public static <T> T translate(Supplier<T> work) {
         try {
             return work.get();
-        } catch (ModelFileException
+        } catch (CollectiveException e) {
+            throw new LungoException(e.summary(), e);
+        } catch (PluginException
+                | ModelFileException
                 | HubException
                 | PlanException
                 | IllegalArgumentException

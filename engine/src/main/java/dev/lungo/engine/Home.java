@@ -12,6 +12,10 @@ public final class Home {
         return folder().resolve("plans.txt");
     }
 
+    public static Path flightRecorders() {
+        return folder().resolve("flights");
+    }
+
     static Path kernelCache() {
         return folder().resolve("kernels");
     }

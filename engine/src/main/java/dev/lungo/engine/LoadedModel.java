@@ -1,30 +1,33 @@
 package dev.lungo.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.observe.FlightEvents;
 import dev.lungo.engine.observe.ProfilerSetUp;
+import dev.lungo.engine.ranks.Job;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
-import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
-import dev.lungo.runtime.plans.PlanMode;
-import dev.lungo.runtime.plans.PlanStore;
+import dev.lungo.runtime.collectives.Ranks;
 import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.runtime.profiler.Span;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** A checkpoint compiled for a device, with its engine running. The files are closed again. */
@@ -37,17 +40,55 @@ public final class LoadedModel implements AutoCloseable {
 
     /** @throws LungoException if the model cannot be found, read or run here */
     public static LoadedModel load(String model, LoadOptions options, Diagnostics diagnostics) {
+        if (isFollower(options)) {
+            throw new LungoException(
+                    "Only rank 0 can use a model. Call Lungo.follow first, which runs the other ranks.");
+        }
         ProfilerSetUp.once();
         FlightEvents.Timing event = FlightEvents.beginLoad();
         try (Span span = Profiler.global().operation("load")) {
-            LoadedModel loaded = read(model, options, diagnostics);
+            LoadedModel loaded = inJob(options, job -> read(model, options, diagnostics, job));
             span.put("model", model).put("summary", loaded.summary);
             FlightEvents.endLoad(event, model, loaded.summary);
             return loaded;
         }
     }
 
-    private static LoadedModel read(String model, LoadOptions options, Diagnostics diagnostics) {
+    /** As {@link dev.lungo.Lungo#follow}. */
+    public static boolean follow(String model, LoadOptions options, Diagnostics diagnostics) {
+        if (!isFollower(options)) {
+            return false;
+        }
+        ProfilerSetUp.once();
+        inJob(options, job -> {
+                    try (Span _ = Profiler.global().operation("load");
+                            Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
+                        var _ = Compilation.of(
+                                checkpoint, Backends.usable(options.device()), options, diagnostics, job.orElseThrow());
+                        return job.orElseThrow();
+                    }
+                })
+                .follow();
+        return true;
+    }
+
+    private static boolean isFollower(LoadOptions options) {
+        return Job.isLaunched(options) && Ranks.launchedRank().orElse(0) > 0;
+    }
+
+    /** The ranks meet before anything else can fail, so that each hears of the others' failures. */
+    private static <T> T inJob(LoadOptions options, Function<Optional<Job>, T> load) {
+        Optional<Job> job =
+                options.ranks() == 1 ? Optional.empty() : Optional.of(Failures.translate(() -> Job.start(options)));
+        try {
+            return Failures.translate(() -> load.apply(job));
+        } catch (RuntimeException | Error e) {
+            job.ifPresent(ranks -> ranks.abandon(e));
+            throw e;
+        }
+    }
+
+    private static LoadedModel read(String model, LoadOptions options, Diagnostics diagnostics, Optional<Job> job) {
         return Failures.translate(() -> {
             Backend backend = Backends.usable(options.device());
             refuseBeforeDownloading(model, options);
@@ -61,7 +102,8 @@ public final class LoadedModel implements AutoCloseable {
                     }
                 });
                 try {
-                    return new LoadedModel(checkpoint, backend, options, diagnostics, text);
+                    Compilation compiled = Compilation.of(checkpoint, backend, options, diagnostics, job.orElse(null));
+                    return new LoadedModel(checkpoint, compiled, options, diagnostics, text);
                 } finally {
                     // The reader must be done with the files before they are closed.
                     text.handle((_, _) -> true).join();
@@ -97,54 +139,29 @@ public final class LoadedModel implements AutoCloseable {
 
     private LoadedModel(
             Checkpoint checkpoint,
-            Backend backend,
+            Compilation compiled,
             LoadOptions options,
             Diagnostics diagnostics,
             CompletableFuture<ModelText> text) {
         this.text = text;
-        Network network = network(checkpoint, options);
-        long weightBytes = backend.weightBytes(network);
-        KvType kvType = kvType(options);
-        int trainedContext = Math.min(checkpoint.contextLength(), network.positionLimit());
-        long tokenBytes = kvType.bytesPerToken(network.states());
-        MemoryBudget memory = MemoryBudget.of(backend);
-        StepLimits limits = Capacity.limits(
-                options,
-                trainedContext,
-                weightBytes,
-                Capacity.stepBytesPerToken(network),
-                tokenBytes,
-                memory,
-                diagnostics.wantsSmallCache() ? 1 : options.parallel());
-        program = backend.compile(
-                network,
-                new ProgramOptions(
-                        limits,
-                        kvType,
-                        options.threads().orElse(0),
-                        options.isa().orElse(null),
-                        diagnostics.executorOptions(),
-                        PlanStore.at(options.planStore().orElseGet(Home::planStore)),
-                        PlanMode.valueOf(options.plans().toUpperCase(Locale.ROOT)),
-                        options.sameBits(),
-                        Home.kernelCache()));
+        program = requireNonNull(compiled.program());
+        StepLimits limits = program.step().limits();
         summary = String.format(
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %s",
                 checkpoint.architecture(),
-                Math.ceilDiv(weightBytes, 1 << 20),
+                Math.ceilDiv(compiled.weightBytes(), 1 << 20),
                 limits.context(),
                 program.kernels(),
                 program.hardware());
         try {
             PagePool pages = new PagePool(
-                    limits.pages(), options.prefixCache(), diagnostics.poison() ? program::poison : _ -> {});
-            engine = new Engine(
-                    program,
-                    pages,
-                    Math.min(network.vocabulary(), network.logits().width()),
-                    options.maxQueue());
-            uncommittedBytes = () -> memory.onGpu() ? 0 : pages.untouched() * tokenBytes * StepLimits.PAGE;
+                    limits.pages(),
+                    compiled.stripes(),
+                    options.prefixCache(),
+                    diagnostics.poison() ? program::poison : _ -> {});
+            engine = new Engine(program, pages, compiled.vocabulary(), options.maxQueue());
+            uncommittedBytes = () -> compiled.onGpu() ? 0 : pages.untouched() * compiled.tokenBytes() * StepLimits.PAGE;
             MemoryBudget.UNCOMMITTED.add(uncommittedBytes);
         } catch (RuntimeException | Error e) {
             program.close();

@@ -5,6 +5,7 @@ import dev.lungo.DownloadListener;
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
+import dev.lungo.engine.Home;
 import dev.lungo.engine.MemoryBudget;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.models.hub.Hub;
@@ -83,5 +84,10 @@ public final class Machine {
         } catch (IllegalArgumentException notHotSpot) {
             return "unknown";
         }
+    }
+
+    /** Where each job of several ranks has its folder. */
+    public static Path flightRecorders() {
+        return Home.flightRecorders();
     }
 }

@@ -9,10 +9,12 @@ import dev.lungo.engine.ModelText;
 import dev.lungo.engine.Prompt;
 import dev.lungo.engine.ReplyWriter;
 import dev.lungo.engine.Tuning;
+import dev.lungo.engine.ranks.Leader;
 import dev.lungo.engine.schedule.Counters;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
 import dev.lungo.graph.backend.TuningScope;
+import dev.lungo.runtime.collectives.Health;
 import dev.lungo.runtime.plans.PlanStatistics;
 import dev.lungo.runtime.plans.TuneOutcome;
 import dev.lungo.tooling.stream.Extras;
@@ -141,6 +143,31 @@ public final class Served implements AutoCloseable {
 
     public boolean isRunning() {
         return model.engine().isOpen();
+    }
+
+    /** @throws LungoException with the reason if it has stopped */
+    public void requireRunning() {
+        Failures.run(model.engine()::requireOpen);
+    }
+
+    public void whenStopped(Runnable action) {
+        model.engine().whenEnded(action);
+    }
+
+    /** Empty for one rank. */
+    public List<Health> health() {
+        return model.program() instanceof Leader leader ? leader.health() : List.of();
+    }
+
+    /** The tokens that each context rank has computed. Empty for one. */
+    public List<Long> tokensByRank() {
+        return model.program() instanceof Leader leader && leader.sharding().contextRanks() > 1
+                ? leader.counts().tokens()
+                : List.of();
+    }
+
+    public long paddingRows() {
+        return model.program() instanceof Leader leader ? leader.counts().padding() : 0;
     }
 
     public Statistics statistics() {

@@ -44,6 +44,17 @@ final class ModelMetrics {
         level("cache.pages", "Pages in the cache", Served.Statistics::pages);
         level("cache.pages.used", "Pages that replies hold", Served.Statistics::usedPages);
         level("cache.pages.kept", "Other pages, kept for their prefix", Served.Statistics::keptPages);
+        for (int i = 0; i < model.tokensByRank().size(); i++) {
+            int rank = i;
+            FunctionCounter.builder(
+                            "lungo.rank.tokens",
+                            model,
+                            served -> served.tokensByRank().get(rank))
+                    .description("Tokens in a context rank's shares")
+                    .tags(tags.and("rank", Integer.toString(rank)))
+                    .register(registry);
+        }
+        total("padding.rows", "Rows of context ranks' shares that held no token", _ -> model.paddingRows());
         total("steps", "Steps run", Served.Statistics::steps);
         total("preemptions", "Times that a reply gave up its pages", Served.Statistics::preemptions);
         total("prompt.tokens.computed", "Prompt tokens computed", Served.Statistics::computedPromptTokens);

@@ -9,6 +9,7 @@ import dev.lungo.app.server.api.Fields;
 import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Order;
 import dev.lungo.app.server.api.TokenRoutes;
+import dev.lungo.runtime.collectives.Health;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -70,6 +71,7 @@ final class Routes {
         router.post("/tokenize").handler(context -> answer(context, TokenRoutes::tokenize));
         router.post("/detokenize").handler(context -> answer(context, TokenRoutes::detokenize));
         router.get("/metrics").handler(metrics::scrape);
+        router.get("/admin/ranks").handler(context -> RankRoute.answer(context, models));
         addCaptures(router);
 
         router.route().failureHandler(Routes::refuse);
@@ -111,7 +113,10 @@ final class Routes {
 
     private void health(RoutingContext context) {
         for (Hosted hosted : models.all()) {
-            if (!hosted.model().isRunning()) {
+            if (!hosted.model().isRunning()
+                    || hosted.model().health().stream()
+                            .anyMatch(group ->
+                                    group.state() == Health.State.FAILED || group.state() == Health.State.DEAD)) {
                 throw new ApiException(503, "model_stopped", "A model has stopped. Restart the server.");
             }
         }

@@ -8,7 +8,7 @@ import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.backend.StepLimits;
-import dev.lungo.graph.ir.Mask;
+import dev.lungo.graph.ir.KvState;
 
 /**
  * One thread's attention over one KV head, for a block of a sequence's tokens. The query heads that share the KV head
@@ -17,7 +17,7 @@ import dev.lungo.graph.ir.Mask;
 final class HeadWorker {
     private final AttentionKernels kernels;
     private final KvLayout layout;
-    private final Mask mask;
+    private final KvState state;
     private final int group;
     private final int maxRows;
     private final long queryBytes;
@@ -36,10 +36,10 @@ final class HeadWorker {
     private int tokens;
 
     /** @param group query heads per KV head */
-    HeadWorker(AttentionKernels kernels, KvLayout layout, Mask mask, int group, int maxTokens) {
+    HeadWorker(AttentionKernels kernels, KvLayout layout, KvState state, int group, int maxTokens) {
         this.kernels = kernels;
         this.layout = layout;
-        this.mask = mask;
+        this.state = state;
         this.group = group;
         maxRows = maxTokens * group;
         queryBytes = AttentionKernels.queryBytes(layout);
@@ -71,31 +71,62 @@ final class HeadWorker {
         }
     }
 
-    /** All of the block's attention. Segments are the outer loop, so each stays in cache for all the rows. */
-    void attend(long firstOutput, long strideBytes) {
-        int last = firstPosition + tokens - 1;
-        for (int start = mask.firstVisible(firstPosition) / SEGMENT * SEGMENT; start <= last; start += SEGMENT) {
-            int firstToken = Math.max(0, start - firstPosition);
-            int endToken = tokens;
-            while (mask.firstVisible(firstPosition + endToken - 1) >= start + SEGMENT) {
-                endToken--;
-            }
-            for (int row = firstToken * group; row < endToken * group; row += tileRows) {
-                int rows = Math.min(tileRows, endToken * group - row);
-                tile(start, row, rows, partials);
-                for (int i = 0; i < rows; i++) {
-                    long total = running + (row + i) * partialBytes;
-                    if (mask.firstVisible(position(row + i)) >= start) {
-                        Raw.copy(partials + i * partialBytes, total, partialBytes);
-                    } else {
-                        kernels.merge(total, partials + i * partialBytes);
-                    }
+    /**
+     * All of the block's attention. Segments are the outer loop, so each stays in cache for all the rows.
+     *
+     * @param firstLogTotal over a stripe, where the first head's log-sum-exp goes
+     */
+    void attend(long firstOutput, long firstLogTotal, long strideBytes) {
+        int end = state.endVisible(firstPosition + tokens - 1);
+        for (int start = state.firstVisible(firstPosition) / SEGMENT * SEGMENT; start < end; start += SEGMENT) {
+            for (int token = 0; token < tokens; token++) {
+                int firstToken = token;
+                while (token < tokens && from(token * group, start) < end(token * group, start)) {
+                    token++;
                 }
+                attendSegment(start, firstToken * group, token * group);
             }
         }
         for (int row = 0; row < tokens * group; row++) {
-            kernels.finish(running + row * partialBytes, firstOutput + rowOffset(row, strideBytes));
+            long partial = running + row * partialBytes;
+            long output = firstOutput + rowOffset(row, strideBytes);
+            if (state.stripe().isWhole()) {
+                kernels.finish(partial, output);
+            } else {
+                Raw.putFloat(
+                        firstLogTotal + row / group * strideBytes,
+                        row % group,
+                        finishStripe(position(row), partial, output));
+            }
         }
+    }
+
+    private void attendSegment(int start, int firstRow, int endRow) {
+        for (int row = firstRow; row < endRow; row += tileRows) {
+            int rows = Math.min(tileRows, endRow - row);
+            tile(start, row, rows, partials);
+            for (int i = 0; i < rows; i++) {
+                long total = running + (row + i) * partialBytes;
+                if (state.firstVisible(position(row + i)) >= start) {
+                    Raw.copy(partials + i * partialBytes, total, partialBytes);
+                } else {
+                    kernels.merge(total, partials + i * partialBytes);
+                }
+            }
+        }
+    }
+
+    /** Gives the log-sum-exp. */
+    private float finishStripe(int position, long partial, long output) {
+        if (state.firstVisible(position) == state.endVisible(position)) {
+            for (int i = 0; i < layout.headSize(); i++) {
+                Raw.putFloat(output, i, 0);
+            }
+            return Float.NEGATIVE_INFINITY;
+        }
+        kernels.finish(partial, output);
+        return Raw.getFloat(partial + AttentionKernels.highestOffset(layout))
+                + (float) StrictMath.log(Raw.getFloat(partial + AttentionKernels.totalOffset(layout)));
     }
 
     /** The partials of a block of one token over the one segment at {@code start}. */
@@ -163,11 +194,11 @@ final class HeadWorker {
     }
 
     private int from(int row, int start) {
-        return Math.max(start, mask.firstVisible(position(row)));
+        return Math.max(start, state.firstVisible(position(row)));
     }
 
     private int end(int row, int start) {
-        return Math.min(start + SEGMENT, position(row) + 1);
+        return Math.min(start + SEGMENT, state.endVisible(position(row)));
     }
 
     private long rowOffset(int row, long strideBytes) {

@@ -35,6 +35,8 @@ public final class SegmentedAttention implements Attention {
     private final Mask mask;
     private final int group;
     private final long strideBytes;
+    private final long outputStrideBytes;
+    private final boolean striped;
     private final long partialBytes;
     private final HeadWorker[] workers;
     private final WorkerPool.Loop blockTask = this::attendBlock;
@@ -56,11 +58,14 @@ public final class SegmentedAttention implements Attention {
         group = op.queryHeads() / layout.heads();
         plan = new AttentionPlan(kernels.maxRows(), TASK_ROWS, AttentionPlan.Split.WHEN_IDLE);
         strideBytes = RowFormat.F32.strideBytes(op.queryHeads() * layout.headSize());
+        outputStrideBytes = RowFormat.F32.strideBytes(op.outputWidth());
+        striped = !op.state().stripe().isWhole();
         partialBytes = AttentionKernels.partialBytes(layout);
         workers = new HeadWorker[lanes];
         Arrays.setAll(
                 workers,
-                _ -> new HeadWorker(kernels, layout, mask, group, Math.max(1, AttentionPlan.MAX_TASK_ROWS / group)));
+                _ -> new HeadWorker(
+                        kernels, layout, op.state(), group, Math.max(1, AttentionPlan.MAX_TASK_ROWS / group)));
     }
 
     @Override
@@ -108,6 +113,7 @@ public final class SegmentedAttention implements Attention {
             segments += segments(sequence);
         }
         if (step.count(Rows.TOKENS) == step.sequences()
+                && !striped
                 && segments > blocks
                 && wantsSplit(blocks * layout.heads())
                 && segments * layout.heads() * group * partialBytes <= WAITING_BYTES) {
@@ -136,8 +142,10 @@ public final class SegmentedAttention implements Attention {
         // Later tokens see more positions, and long tasks should start first.
         int firstToken = (blocks(sequence) - 1 - block) * blockTokens;
         int tokens = Math.min(blockTokens, step().rowCount(sequence) - firstToken);
+        long row = output + (step().firstRow(sequence) + firstToken) * outputStrideBytes;
+        long firstLogTotal = row + 4L * group * ((long) layout.heads() * layout.headSize() + kvHead);
         begin(lane, sequence, kvHead, firstToken, tokens)
-                .attend(output + offset(sequence, firstToken, kvHead), strideBytes);
+                .attend(row + 4L * kvHead * group * layout.headSize(), firstLogTotal, outputStrideBytes);
     }
 
     /** Tasks, and the partials that they leave, are ordered by sequence, KV head and segment. */

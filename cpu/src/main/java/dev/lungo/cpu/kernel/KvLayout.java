@@ -16,7 +16,7 @@ import dev.lungo.graph.ir.KvState;
  */
 public record KvLayout(int heads, int headSize, KvType type, int pages) {
     public KvLayout(KvState state, KvType type, int pages) {
-        this(state.heads(), state.headSize(), type, pages);
+        this(state.heads(), state.headSize(), type, pages / state.stripe().count());
     }
 
     /** Values are stored in whole 16-element vectors, with zeros after the last. */

@@ -19,7 +19,7 @@ public final class StepView {
     }
 
     public int count(Rows rows) {
-        return get(rows == Rows.TOKENS ? StepLayout.TOKEN_COUNT : StepLayout.SAMPLED_COUNT);
+        return get(rows == Rows.SAMPLED ? StepLayout.SAMPLED_COUNT : StepLayout.TOKEN_COUNT);
     }
 
     public int token(int row) {

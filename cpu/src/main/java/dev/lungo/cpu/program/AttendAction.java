@@ -10,8 +10,10 @@ import dev.lungo.cpu.kernel.Parallel;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.tuning.Planner;
 import dev.lungo.cpu.tuning.Shape;
+import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Stripe;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.HeldPlan;
@@ -24,12 +26,19 @@ final class AttendAction implements Action, Parallel {
     private final Attention attention;
     private final Shape<AttentionPlan> plans;
     private final Mask mask;
+    private final Stripe stripe;
     private @Nullable RunContext context;
 
     AttendAction(KvLayout layout, Op.Attend op, Kernels kernels, Planner planner, int lanes) {
         attention = kernels.attention(layout, op, lanes);
         mask = op.state().mask();
-        plans = planner.attention(layout, op, attention);
+        stripe = op.state().stripe();
+        // A stripe is timed as a whole sequence of its own length.
+        KvState state = op.state();
+        Op.Attend timed = new Op.Attend(
+                new KvState(state.index(), state.heads(), state.headSize(), mask), op.queryHeads(), op.scale());
+        plans = planner.attention(
+                layout, timed, stripe.isWhole() ? attention : kernels.attention(layout, timed, lanes));
     }
 
     @Override
@@ -51,7 +60,8 @@ final class AttendAction implements Action, Parallel {
         for (int sequence = 0; sequence < step.sequences(); sequence++) {
             depth = Math.max(depth, step.firstPosition(sequence) + step.rowCount(sequence));
         }
-        HeldPlan<AttentionPlan> held = plans.choose(Planner.attentionCase(rows, depth, rows == step.sequences()));
+        HeldPlan<AttentionPlan> held = plans.choose(
+                Planner.attentionCase(rows, Math.ceilDiv(depth, stripe.count()), rows == step.sequences()));
         attention.use(held.plan());
         ThreadLog log = Recorder.GLOBAL.log();
         if (log != null) {
@@ -75,7 +85,7 @@ final class AttendAction implements Action, Parallel {
             positions += end - mask.firstVisible(first);
             pairs += pairs(end) - pairs(first);
         }
-        log.describeAttention(positions, pairs);
+        log.describeAttention(positions / stripe.count(), pairs / stripe.count());
     }
 
     /** How many positions the first {@code tokens} tokens of a sequence see in all. */

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
+import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.memory.NativeMemory;
 import dev.lungo.cpu.tuning.Planner;
 import dev.lungo.graph.backend.PlanSearch;
@@ -16,6 +17,9 @@ import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.compile.MemoryPlan;
 import dev.lungo.graph.compile.Passes;
 import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.ir.Stripe;
+import dev.lungo.graph.parallel.Rank;
+import dev.lungo.graph.weights.Weight;
 import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.RunOptions;
 import dev.lungo.runtime.executor.ThunkExecutor;
@@ -23,18 +27,32 @@ import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.Plans;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A network lowered to thunks, with the memory, code and threads that they run on. */
 public final class CpuProgram implements Program {
+    /** What ranks in one JVM share. */
+    private record Constants(Kernels kernels, NativeMemory memory, Map<Weight, Matrix> matrices) {}
+
     private record Resources(
-            WorkerPool pool, Planner planner, Kernels kernels, NativeMemory dense, NativeMemory sparse) {
+            WorkerPool pool,
+            Planner planner,
+            Constants constants,
+            boolean borrowed,
+            NativeMemory dense,
+            NativeMemory sparse) {
         /** The threads end first, so none can still be inside code or memory that goes. */
         void close() {
             pool.close();
             planner.close();
-            kernels.close();
+            if (!borrowed) {
+                constants.kernels.close();
+                constants.memory.close();
+            }
             dense.close();
             sparse.close();
         }
@@ -44,6 +62,8 @@ public final class CpuProgram implements Program {
     private final Resources resources;
     private final StepBuffer step;
     private final List<KvLayout> caches;
+    private final Stripe stripe;
+    private final @Nullable RankLowering ranks;
     private final Buffers buffers;
     private final ThunkExecutor executor;
     private final RunOptions runOptions;
@@ -54,8 +74,17 @@ public final class CpuProgram implements Program {
     public static CpuProgram compile(
             Network network, ProgramOptions options, Kernels kernels, String kernelsName, Plans plans, int threads) {
         WorkerPool pool = new WorkerPool(threads);
-        Planner planner = new Planner(plans, kernels, kernelsName, pool, options.limits());
-        Resources resources = new Resources(pool, planner, kernels, NativeMemory.dense(), NativeMemory.sparse());
+        Rank rank = options.rank();
+        Constants borrowed =
+                rank != null && rank.sibling() instanceof CpuProgram first ? first.resources.constants : null;
+        if (borrowed != null) {
+            kernels.close();
+        }
+        Constants constants =
+                borrowed != null ? borrowed : new Constants(kernels, NativeMemory.dense(), new HashMap<>());
+        Planner planner = new Planner(plans, constants.kernels, kernelsName, pool, options.limits());
+        Resources resources =
+                new Resources(pool, planner, constants, borrowed != null, NativeMemory.dense(), NativeMemory.sparse());
         try {
             return new CpuProgram(network, options, kernelsName, resources);
         } catch (RuntimeException | Error e) {
@@ -67,7 +96,7 @@ public final class CpuProgram implements Program {
     private CpuProgram(Network written, ProgramOptions options, String kernelsName, Resources resources) {
         this.kernelsName = kernelsName;
         this.resources = resources;
-        Kernels kernels = resources.kernels();
+        Kernels kernels = resources.constants.kernels;
         WorkerPool pool = resources.pool();
         NativeMemory dense = resources.dense();
         NativeMemory sparse = resources.sparse();
@@ -77,15 +106,28 @@ public final class CpuProgram implements Program {
                 .map(state ->
                         new KvLayout(state, options.kvType(), options.limits().pages()))
                 .toList();
-        Weights weights = new Weights(kernels, dense);
-        Lowering lowering = new Lowering(network, layout, caches, kernels, weights, resources.planner(), pool.size());
+        Weights weights = new Weights(kernels, resources.constants.memory, resources.constants.matrices);
+        Rank rank = options.rank();
+        stripe = rank == null ? Stripe.WHOLE : rank.stripe();
+        ranks = rank == null
+                ? null
+                : new RankLowering(
+                        rank,
+                        layout,
+                        Lowering.FIRST_CACHE + caches.size(),
+                        resources.planner().plans());
+        Lowering lowering =
+                new Lowering(network, layout, caches, kernels, weights, resources.planner(), pool.size(), ranks);
 
         List<MemorySegment> allocations = new ArrayList<>();
         allocations.add(Lowering.STEP, sparse.allocate(layout.bytes()));
         allocations.add(Lowering.TENSORS, dense.allocate(lowering.plan().bytes()));
         caches.forEach(cache -> allocations.add(sparse.allocate(cache.bytes())));
+        if (ranks != null) {
+            allocations.add(ranks.allocate(sparse));
+        }
         buffers = Buffers.of(allocations);
-        step = new StepBuffer(layout, allocations.get(Lowering.STEP), network.vocabulary());
+        step = new StepBuffer(layout, allocations.get(Lowering.STEP), network.vocabulary(), stripe);
         MemoryPlan.Range range = lowering.plan().of(network.logits());
         logits = allocations.get(Lowering.TENSORS).asSlice(range.offset(), range.length());
         logitsStrideBytes = network.logits().strideBytes();
@@ -123,8 +165,8 @@ public final class CpuProgram implements Program {
 
     @Override
     public void poison(int page) {
-        int slot = Objects.checkIndex(page, step.limits().pages()) * StepLimits.PAGE;
-        for (int state = 0; state < caches.size(); state++) {
+        int slot = Objects.checkIndex(page, step.limits().pages()) / stripe.count() * StepLimits.PAGE;
+        for (int state = 0; page % stripe.count() == stripe.index() && state < caches.size(); state++) {
             KvLayout layout = caches.get(state);
             MemorySegment cache = buffers.allocation(Lowering.FIRST_CACHE + state);
             for (int head = 0; head < layout.heads(); head++) {
@@ -153,6 +195,9 @@ public final class CpuProgram implements Program {
 
     @Override
     public void close() {
+        if (ranks != null) {
+            ranks.close();
+        }
         resources.close();
     }
 }

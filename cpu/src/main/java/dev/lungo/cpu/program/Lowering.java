@@ -10,16 +10,18 @@ import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rope;
+import dev.lungo.graph.ir.Rows;
 import dev.lungo.runtime.executor.Access;
 import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.Thunk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each node into a thunk, plans the memory, and gives each thunk its planned ranges as its buffer uses. */
 final class Lowering {
-    /** The allocations of a run: the step, every tensor and workspace, then a cache per layer. */
+    /** The allocations of a run: the step, every tensor and workspace, then a cache per layer, then a rank's share of the step. */
     static final int STEP = 0;
 
     static final int TENSORS = 1;
@@ -40,32 +42,56 @@ final class Lowering {
             Kernels kernels,
             Weights weights,
             Planner planner,
-            int lanes) {
+            int lanes,
+            @Nullable RankLowering ranks) {
         this.caches = caches;
         this.kernels = kernels;
         this.weights = weights;
         this.planner = planner;
         this.lanes = lanes;
         List<Node> nodes = network.nodes();
-        List<Action> actions = nodes.stream().map(this::action).toList();
-        long[] workspaceBytes =
-                actions.stream().mapToLong(Action::workspaceBytes).toArray();
-        plan = new MemoryPlan(network, layout.limits().tokens(), workspaceBytes);
+        List<Optional<Action>> actions =
+                nodes.stream().map(node -> Optional.ofNullable(action(node))).toList();
+        long[] workspaceBytes = actions.stream()
+                .mapToLong(action -> action.map(Action::workspaceBytes).orElse(0L))
+                .toArray();
+        plan = new MemoryPlan(
+                network,
+                tensor -> (long) (ranks == null ? layout.limits().tokens() : ranks.mostRows(tensor.rows()))
+                        * tensor.strideBytes(),
+                workspaceBytes);
+        if (ranks != null) {
+            ranks.begin(thunks);
+        }
         for (int i = 0; i < nodes.size(); i++) {
             Node node = nodes.get(i);
-            MemoryPlan.Range workspace = plan.workspace(i);
-            Operands operands = new Operands(
-                    layout,
-                    BufferUse.read(STEP, 0, layout.bytes()),
-                    node.inputs().stream()
-                            .map(plan::of)
-                            .map(r -> BufferUse.read(TENSORS, r.offset(), r.length()))
-                            .toList(),
-                    node.outputs().stream().map(plan::of).map(Lowering::write).toList(),
-                    workspace.length() == 0 ? null : write(workspace),
-                    cache(node.op()));
-            thunks.add(new NodeThunk(node, new NodeWork(node, caches).workload(), actions.get(i), operands));
+            Rows rows = (node.outputs().isEmpty() ? node.input() : node.output()).rows();
+            if (ranks == null) {
+                add(node, i, actions.get(i).orElseThrow(), layout, BufferUse.read(STEP, 0, layout.bytes()));
+                continue;
+            }
+            ranks.await(node.inputs(), thunks);
+            if (node.op() instanceof Op.Transfer op) {
+                ranks.transfer(node, op, read(plan.of(node.input())), write(plan.of(node.output())), thunks);
+            } else {
+                add(node, i, actions.get(i).orElseThrow(), ranks.layout(rows), ranks.stepUse(rows));
+            }
         }
+        if (ranks != null) {
+            ranks.end(thunks);
+        }
+    }
+
+    private void add(Node node, int index, Action action, StepLayout layout, BufferUse step) {
+        MemoryPlan.Range workspace = plan.workspace(index);
+        Operands operands = new Operands(
+                layout,
+                step,
+                node.inputs().stream().map(plan::of).map(Lowering::read).toList(),
+                node.outputs().stream().map(plan::of).map(Lowering::write).toList(),
+                workspace.length() == 0 ? null : write(workspace),
+                cache(node.op()));
+        thunks.add(new NodeThunk(node, new NodeWork(node, caches).workload(), action, operands));
     }
 
     MemoryPlan plan() {
@@ -76,11 +102,15 @@ final class Lowering {
         return thunks;
     }
 
-    private Action action(Node node) {
+    /** Null for a transfer, which is more than one thunk. */
+    private @Nullable Action action(Node node) {
         return switch (node.op()) {
             case Op.Project project -> new ProjectAction(node, project, weights, planner, lanes);
             case Op.RowWise op -> new RowWiseAction(node, op, kernels, weights, lanes);
             case Op.Lookup lookup -> RowActions.lookup(node, lookup, weights.matrix(lookup.table()));
+            case Op.LookupShard lookup -> RowActions.lookup(node, lookup, weights.matrix(lookup.table()));
+            case Op.MergeAttention op -> new MergeAttentionAction(node, op, lanes);
+            case Op.Transfer _ -> null;
             case Op.SelectSampled _ -> RowActions.selectSampled(node);
             case Op.RotaryTable(Rope rope) -> new RotaryTableAction(node, rope);
             case Op.StoreKv(KvState state) -> new StoreKvAction(node, caches.get(state.index()), kernels);
@@ -103,5 +133,9 @@ final class Lowering {
 
     private static BufferUse write(MemoryPlan.Range range) {
         return BufferUse.write(TENSORS, range.offset(), range.length());
+    }
+
+    private static BufferUse read(MemoryPlan.Range range) {
+        return BufferUse.read(TENSORS, range.offset(), range.length());
     }
 }

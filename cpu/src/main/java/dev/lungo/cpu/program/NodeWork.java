@@ -74,10 +74,11 @@ final class NodeWork {
                 yield String.join("+", types) + " " + outputs + "x"
                         + node.input().width();
             }
-            case Op.Lookup lookup -> {
-                rowBytes += fixedBytes / lookup.table().rows();
+            case Op.Lookup _, Op.LookupShard _ -> {
+                Weight table = node.op().weights().getFirst();
+                rowBytes += fixedBytes / table.rows();
                 fixedBytes = 0;
-                yield lookup.table().type() + " " + node.output().width();
+                yield table.type() + " " + node.output().width();
             }
             case Op.StoreKv store -> {
                 KvLayout cache = caches.get(store.state().index());

@@ -21,6 +21,24 @@ final class RowActions {
         };
     }
 
+    static Action lookup(Node node, Op.LookupShard op, Matrix table) {
+        long strideBytes = node.output().strideBytes();
+        int tokens = op.table().rows();
+        return new RowLoop(2 * node.output().width()) {
+            @Override
+            void row(Operands at, long row, int lane) {
+                int index = at.step().token((int) row) - op.firstToken();
+                if (index >= 0 && index < tokens) {
+                    table.readRow(index, at.output(0) + row * strideBytes);
+                } else {
+                    Raw.ALL
+                            .asSlice(at.output(0) + row * strideBytes, strideBytes)
+                            .fill((byte) 0);
+                }
+            }
+        };
+    }
+
     static Action selectSampled(Node node) {
         long strideBytes = node.output().strideBytes();
         return new RowLoop(node.output().width() / 4) {

@@ -52,6 +52,9 @@ final class StoreKvAction implements Action, WorkerPool.Loop {
             int head = (int) (write / rows);
             int row = (int) (write % rows);
             int slot = at.step().slot(row);
+            if (slot < 0) {
+                continue;
+            }
             long offset = row * strideBytes + 4L * head * layout.headSize();
             writer.write(
                     at.input(0) + offset,

@@ -25,16 +25,20 @@ final class Weights {
 
     private final Kernels kernels;
     private final NativeMemory memory;
-    private final Map<Weight, Matrix> matrices = new LinkedHashMap<>();
+    private final Map<Weight, Matrix> matrices;
+    private final Map<Weight, Matrix> unloaded = new LinkedHashMap<>();
     private MemorySegment zeros = MemorySegment.NULL;
 
-    Weights(Kernels kernels, NativeMemory memory) {
+    /** @param matrices those that ranks in this JVM share, with the kernels and the memory */
+    Weights(Kernels kernels, NativeMemory memory, Map<Weight, Matrix> matrices) {
+        this.matrices = matrices;
         this.kernels = kernels;
         this.memory = memory;
     }
 
     Matrix matrix(Weight weight) {
-        return matrices.computeIfAbsent(weight, _ -> kernels.matrix(weight, memory));
+        return matrices.computeIfAbsent(
+                weight, _ -> unloaded.computeIfAbsent(weight, _ -> kernels.matrix(weight, memory)));
     }
 
     /** The address of these vectors as one padded row of floats. */
@@ -59,7 +63,7 @@ final class Weights {
 
     void load(WorkerPool pool) {
         List<Task> tasks = new ArrayList<>();
-        matrices.forEach((weight, matrix) -> {
+        unloaded.forEach((weight, matrix) -> {
             int rows = Matrix.LOAD_ROWS * (int) Math.ceilDiv(TASK_BYTES, Matrix.LOAD_ROWS * weight.rowBytes());
             for (long first = 0; first < weight.rows(); first += rows) {
                 tasks.add(new Task(weight, matrix, (int) first, (int) Math.min(rows, weight.rows() - first)));

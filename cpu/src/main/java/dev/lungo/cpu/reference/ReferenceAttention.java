@@ -36,17 +36,25 @@ final class ReferenceAttention implements Attention {
                     int row = step.firstRow(sequence) + i;
                     int position = step.position(row);
                     long pageTable = step.pageTable(sequence);
-                    int[] slots = IntStream.rangeClosed(op.state().mask().firstVisible(position), position)
+                    int[] slots = IntStream.range(
+                                    op.state().firstVisible(position),
+                                    op.state().endVisible(position))
                             .map(visible -> StepView.slot(pageTable, visible))
                             .toArray();
-                    long offset = row * strideBytes + 4L * head * layout.headSize();
-                    attend(queries + offset, cache, kvHead, slots, output + offset);
+                    long offset = 4L * head * layout.headSize();
+                    long results = output + (long) row * RowFormat.F32.strideBytes(op.outputWidth());
+                    double logTotal =
+                            attend(queries + row * strideBytes + offset, cache, kvHead, slots, results + offset);
+                    if (!op.state().stripe().isWhole()) {
+                        Raw.putFloat(results, op.queryHeads() * layout.headSize() + head, (float) logTotal);
+                    }
                 }
             }
         });
     }
 
-    private void attend(long query, long cache, int kvHead, int[] slots, long output) {
+    /** Gives the log-sum-exp of the scores. */
+    private double attend(long query, long cache, int kvHead, int[] slots, long output) {
         double[] scores = new double[slots.length];
         double highest = Double.NEGATIVE_INFINITY;
         for (int p = 0; p < slots.length; p++) {
@@ -68,7 +76,8 @@ final class ReferenceAttention implements Attention {
             }
         }
         for (int i = 0; i < mixed.length; i++) {
-            Raw.putFloat(output, i, (float) (mixed[i] / total));
+            Raw.putFloat(output, i, slots.length == 0 ? 0 : (float) (mixed[i] / total));
         }
+        return highest + StrictMath.log(total);
     }
 }

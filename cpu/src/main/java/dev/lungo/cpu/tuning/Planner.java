@@ -82,7 +82,7 @@ public final class Planner implements AutoCloseable {
                             key, matrix, kernels, kernels.inputFormat(type), outputs, inputs, 1 << bucket, pool);
                 }));
         for (int bucket = 0; bucket <= bucket(limits.tokens()); bucket++) {
-            shape.expect(bucket, rows == Rows.TOKENS || 1 << bucket <= USUAL_SAMPLED_ROWS);
+            shape.expect(bucket, rows != Rows.SAMPLED || 1 << bucket <= USUAL_SAMPLED_ROWS);
         }
         return (Shape<ProductRecipe>) shape;
     }

@@ -107,6 +107,9 @@ final class Lowering {
             case Op.Lookup lookup -> rows.lookup(lookup, output);
             case Op.SelectSampled select -> rows.selectSampled(select, inputs.getFirst(), result, output);
             case Op.RotaryTable(Rope rope) -> rows.rotaryTable(rope, output);
+            case Op.LookupShard _, Op.MergeAttention _, Op.Transfer _ ->
+                throw new IllegalArgumentException(
+                        "The CUDA back end cannot run " + node.name() + ", which needs several ranks.");
         };
     }
 

@@ -46,6 +46,7 @@ public final class Engine implements AutoCloseable {
     private @Nullable Errand<?> idleErrand;
 
     private final Thread thread;
+    private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
     private volatile boolean closed;
     /** What ended the thread, if it was not {@link #close()}. */
     private volatile @Nullable Throwable fault;
@@ -138,13 +139,20 @@ public final class Engine implements AutoCloseable {
         return !closed;
     }
 
+    /** Runs the action once the engine has stopped, for whatever reason. */
+    public void whenEnded(Runnable action) {
+        var _ = ended.thenRun(action);
+    }
+
     public void requireOpen() {
         if (closed) {
             Throwable cause = fault;
             throw new IllegalStateException(
                     cause == null
                             ? "The model is closed."
-                            : "The model has stopped after " + cause + ". Load it again.",
+                            : cause instanceof LungoException
+                                    ? cause.getMessage()
+                                    : "The model has stopped after " + cause + ". Load it again.",
                     cause);
         }
     }
@@ -284,6 +292,7 @@ public final class Engine implements AutoCloseable {
                 scheduler.failAll(ending);
             } finally {
                 program.close();
+                ended.complete(null);
             }
         }
     }

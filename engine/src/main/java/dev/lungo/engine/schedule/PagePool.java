@@ -9,20 +9,30 @@ import java.util.function.IntConsumer;
  * Hands out pages of state. Low pages go first, so that host memory is committed only as far as it is needed.
  *
  * <p>A request's leading pages may be shared. Those are full, and it writes only beyond them, so none is ever copied.
+ *
+ * <p>Where ranks hold stripes of each sequence, a page's number and its index in its sequence leave the same remainder.
  */
 public final class PagePool {
     private static final int PAGE = StepLimits.PAGE;
 
     private final BitSet empty = new BitSet();
-    private final PrefixTree prefixes = new PrefixTree();
+    private final PrefixTree prefixes;
     private final IntConsumer onFree;
     private final int size;
     private final boolean sharing;
-    private int emptyCount;
+    private final int stripes;
+    private final int[] emptyByStripe;
     private volatile int touched;
 
     /** @param onFree sees each page whenever its contents are given up, and at the start */
     public PagePool(int pages, boolean sharing, IntConsumer onFree) {
+        this(pages, 1, sharing, onFree);
+    }
+
+    public PagePool(int pages, int stripes, boolean sharing, IntConsumer onFree) {
+        this.stripes = stripes;
+        emptyByStripe = new int[stripes];
+        prefixes = new PrefixTree(stripes);
         this.onFree = onFree;
         this.sharing = sharing;
         size = pages;
@@ -33,7 +43,11 @@ public final class PagePool {
 
     /** The pages that no request uses, whether empty or kept for their prefix. */
     public int free() {
-        return emptyCount + prefixes.unusedPages();
+        int free = prefixes.unusedPages();
+        for (int count : emptyByStripe) {
+            free += count;
+        }
+        return free;
     }
 
     /** The pages that have never been handed out. Any thread may ask. */
@@ -63,18 +77,25 @@ public final class PagePool {
     /** The same for its first {@code positions}, which may include a draft. */
     boolean cover(Request request, int positions) {
         int needed = StepLimits.pagesFor(positions);
-        if (needed - request.pageCount > free()) {
-            return false;
+        for (int index = request.pageCount; index < Math.min(needed, request.pageCount + stripes); index++) {
+            if (Math.ceilDiv(needed - index, stripes)
+                    > emptyByStripe[index % stripes] + prefixes.unusedPages(index % stripes)) {
+                return false;
+            }
         }
         while (request.pageCount < needed) {
-            if (emptyCount == 0) {
+            int stripe = request.pageCount % stripes;
+            while (emptyByStripe[stripe] == 0) {
                 giveBack(prefixes.evict());
             }
             // Neighbouring pages are read as one stream.
-            int neighbour = request.pageCount == 0 ? 0 : request.pages[request.pageCount - 1] + 1;
+            int neighbour = request.pageCount < stripes ? stripe : request.pages[request.pageCount - stripes] + stripes;
             int page = empty.get(neighbour) ? neighbour : empty.nextSetBit(0);
+            while (page % stripes != stripe) {
+                page = empty.nextSetBit(page + 1);
+            }
             empty.clear(page);
-            emptyCount--;
+            emptyByStripe[stripe]--;
             touched = Math.max(touched, page + 1);
             request.addPage(page);
         }
@@ -154,7 +175,7 @@ public final class PagePool {
 
     private void giveBack(int page) {
         empty.set(page);
-        emptyCount++;
+        emptyByStripe[page % stripes]++;
         onFree.accept(page);
     }
 }

@@ -36,6 +36,16 @@ final class PrefixTree {
 
     private final int[] probe = new int[StepLimits.PAGE];
 
+    private final int[] unusedByStripe;
+
+    PrefixTree(int stripes) {
+        unusedByStripe = new int[stripes];
+    }
+
+    int unusedPages(int stripe) {
+        return unusedByStripe[stripe];
+    }
+
     int unusedPages() {
         return unused.size();
     }
@@ -58,7 +68,7 @@ final class PrefixTree {
 
     void use(Node node) {
         node.users++;
-        unused.remove(node);
+        unusedByStripe[node.page % unusedByStripe.length] -= unused.remove(node) ? 1 : 0;
     }
 
     /** Ends one use of each page of a prefix. */
@@ -66,6 +76,7 @@ final class PrefixTree {
         for (Node node = last; node != null && node.parent != null; node = node.parent) {
             if (--node.users == 0) {
                 unused.add(node);
+                unusedByStripe[node.page % unusedByStripe.length]++;
             }
         }
     }
@@ -73,6 +84,7 @@ final class PrefixTree {
     /** Forgets the page that has been unused for longest, and gives its number. */
     int evict() {
         Node node = unused.removeFirst();
+        unusedByStripe[node.page % unusedByStripe.length]--;
         requireNonNull(node.parent).children.remove(node.tokens);
         return node.page;
     }

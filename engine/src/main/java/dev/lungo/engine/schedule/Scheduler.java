@@ -208,6 +208,9 @@ public final class Scheduler {
                 return nanoClock.getAsLong() - start;
             }
         } catch (RuntimeException | OutOfMemoryError e) {
+            if (program.isBroken()) {
+                throw e;
+            }
             for (Request request : packed) {
                 request.suspect = true;
                 request.failure = packed.size() == 1 ? e : null;

@@ -10,6 +10,11 @@ public interface Program extends AutoCloseable {
 
     void run();
 
+    /** Whether a failed run has left it unable to run again. */
+    default boolean isBroken() {
+        return false;
+    }
+
     /** The first {@code into.length} logits of one of the last step's sampled rows. */
     void readLogits(int sampledRow, float[] into);
 

@@ -3,7 +3,10 @@ package dev.lungo.graph.backend;
 import static dev.lungo.graph.backend.StepLimits.PAGE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.lungo.graph.ir.Stripe;
 import java.lang.foreign.MemorySegment;
+import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** One packed batch. This is the door: kernels trust every id, position and page number that passed {@link #add}. */
@@ -11,6 +14,7 @@ public final class StepBuffer {
     private final StepLayout layout;
     private final MemorySegment memory;
     private final int vocabulary;
+    private final Stripe stripe;
     private int tokens;
     private int sampled;
     private int sequences;
@@ -19,6 +23,12 @@ public final class StepBuffer {
 
     /** @param memory at least {@link StepLayout#bytes()} long */
     public StepBuffer(StepLayout layout, MemorySegment memory, int vocabulary) {
+        this(layout, memory, vocabulary, Stripe.WHOLE);
+    }
+
+    /** Page tables then have only the stripe's pages, by their numbers on this rank, and other tokens have the slot -1. */
+    public StepBuffer(StepLayout layout, MemorySegment memory, int vocabulary, Stripe stripe) {
+        this.stripe = stripe;
         this.layout = layout;
         this.memory = memory;
         this.vocabulary = vocabulary;
@@ -68,20 +78,63 @@ public final class StepBuffer {
      * @param sampledCount how many of the chunk's last rows need logits
      */
     public void add(int[] ids, int first, int count, int[] pages, int sampledCount) {
+        Objects.checkFromIndexSize(first, count, ids.length);
+        add(ids, first, first, count, pages, sampledCount);
+    }
+
+    /** The step as words, for other ranks. It must be of whole page tables. */
+    public int[] encode() {
+        IntBuffer words = IntBuffer.allocate(3 * sequences + tokens + pageEntries);
+        for (int sequence = 0, seen = 0; sequence < sequences; sequence++) {
+            long entry = layout.sequence(sequence);
+            int row = get(entry + StepLayout.FIRST_ROW);
+            int count = get(entry + StepLayout.ROW_COUNT);
+            int first = get(entry + StepLayout.FIRST_POSITION);
+            int before = seen;
+            while (seen < sampled && get(layout.sampledRow(seen)) < row + count) {
+                seen++;
+            }
+            words.put(first).put(count).put(seen - before);
+            for (int i = 0; i < count; i++) {
+                words.put(get(layout.token(row + i)));
+            }
+            for (int i = 0; i < StepLimits.pagesFor(first + count); i++) {
+                words.put(get(layout.page(get(entry + StepLayout.PAGE_TABLE) + i)));
+            }
+        }
+        return words.array();
+    }
+
+    /** Becomes the step that was encoded, with all the checks of {@link #add}. */
+    public void decode(int[] words) {
+        clear();
+        for (int at = 0; at < words.length; ) {
+            int table = at + 3 + words[at + 1];
+            int end = table + StepLimits.pagesFor(words[at] + words[at + 1]);
+            add(words, at + 3, words[at], words[at + 1], Arrays.copyOfRange(words, table, end), words[at + 2]);
+            at = end;
+        }
+    }
+
+    private void add(int[] ids, int firstId, int first, int count, int[] pages, int sampledCount) {
         StepLimits limits = layout.limits();
         Objects.checkIndex(sequences, limits.sequences());
         Objects.checkIndex(count - 1, limits.tokens() - tokens);
-        Objects.checkFromIndexSize(first, count, Math.min(ids.length, limits.context()));
+        Objects.checkFromIndexSize(first, count, limits.context());
         Objects.checkIndex(sampledCount, count + 1);
-        int pageCount = StepLimits.pagesFor(first + count);
-        for (int i = 0; i < pageCount; i++) {
-            put(layout.page(pageEntries + i), Objects.checkIndex(pages[i], limits.pages()));
+        int pageCount = 0;
+        for (int i = stripe.index(); i < StepLimits.pagesFor(first + count); i += stripe.count()) {
+            if (Objects.checkIndex(pages[i], limits.pages()) % stripe.count() != stripe.index()) {
+                throw new IllegalArgumentException("Page " + pages[i] + " is another rank's.");
+            }
+            put(layout.page(pageEntries + pageCount++), pages[i] / stripe.count());
         }
         for (int i = 0; i < count; i++) {
             int position = first + i;
-            put(layout.token(tokens + i), Objects.checkIndex(ids[position], vocabulary));
+            boolean held = position / PAGE % stripe.count() == stripe.index();
+            put(layout.token(tokens + i), Objects.checkIndex(ids[firstId + i], vocabulary));
             put(layout.position(tokens + i), position);
-            put(layout.slot(tokens + i), pages[position / PAGE] * PAGE + position % PAGE);
+            put(layout.slot(tokens + i), held ? pages[position / PAGE] / stripe.count() * PAGE + position % PAGE : -1);
         }
         for (int i = 0; i < sampledCount; i++) {
             put(layout.sampledRow(sampled + i), tokens + count - sampledCount + i);
@@ -107,5 +160,9 @@ public final class StepBuffer {
 
     private void put(long offset, int value) {
         memory.set(JAVA_INT, offset, value);
+    }
+
+    private int get(long offset) {
+        return memory.get(JAVA_INT, offset);
     }
 }

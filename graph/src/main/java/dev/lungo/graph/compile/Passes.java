@@ -14,4 +14,9 @@ public final class Passes {
         Network fused = Fusion.residuals(Fusion.gates(SampleEarly.apply(network)));
         return Fusion.siblingProjections(EncodeInputs.apply(fused, inputFormat));
     }
+
+    /** For passes that must know which rows are needed. {@link #optimize} does it too, to no further effect. */
+    public static Network sampleEarly(Network network) {
+        return SampleEarly.apply(network);
+    }
 }

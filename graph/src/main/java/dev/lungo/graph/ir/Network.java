@@ -53,6 +53,8 @@ public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
         for (Node node : nodes) {
             if (node.op() instanceof Op.Lookup(Weight table, Op.Lookup.Index index) && index == wanted) {
                 rows = Math.min(rows, table.rows());
+            } else if (node.op() instanceof Op.LookupShard shard && wanted == Op.Lookup.Index.TOKEN) {
+                rows = Math.min(rows, shard.vocabulary());
             }
         }
         return rows;

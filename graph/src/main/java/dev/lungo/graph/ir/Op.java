@@ -1,6 +1,8 @@
 package dev.lungo.graph.ir;
 
+import dev.lungo.graph.weights.Run;
 import dev.lungo.graph.weights.Weight;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,14 @@ public sealed interface Op {
             POSITION
         }
 
+        @Override
+        public List<Weight> weights() {
+            return List.of(table);
+        }
+    }
+
+    /** The same for a table that holds only the tokens from {@code firstToken} on. Others get zeros. */
+    record LookupShard(Weight table, int firstToken, int vocabulary) implements Op {
         @Override
         public List<Weight> weights() {
             return List.of(table);
@@ -82,5 +92,26 @@ public sealed interface Op {
     record StoreKv(KvState state) implements Op {}
 
     /** Attention of its input's query heads over what the state holds, with scores multiplied by {@code scale}. */
-    record Attend(KvState state, int queryHeads, float scale) implements Op {}
+    record Attend(KvState state, int queryHeads, float scale) implements Op {
+        /** Over a stripe, each head's log-sum-exp of its scores follows the heads. */
+        public int outputWidth() {
+            return queryHeads * (state.headSize() + (state.stripe().isWhole() ? 0 : 1));
+        }
+    }
+
+    /** Its input has each stripe's {@link Attend} side by side, and its output is the attention over all. */
+    record MergeAttention(int heads, int headSize) implements RowLocal {}
+
+    /**
+     * Moves rows between the ranks of a group.
+     *
+     * @param columns those of its input that go to each rank
+     * @param widths of the rows that come from each rank
+     */
+    record Transfer(Route route, List<List<Run>> columns, List<Integer> widths) implements Op {
+        public static Transfer whole(Route route, int width, int ranks) {
+            return new Transfer(
+                    route, Collections.nCopies(ranks, List.of(new Run(0, width))), Collections.nCopies(ranks, width));
+        }
+    }
 }

@@ -4,6 +4,8 @@ package dev.lungo.graph.ir;
 public enum Rows {
     /** Every token of the step. */
     TOKENS,
+    /** This rank's share of them, with padding. */
+    LOCAL,
     /** The tokens whose logits are wanted. */
     SAMPLED
 }

@@ -1,0 +1,47 @@
+package dev.lungo.engine.ranks;
+
+import dev.lungo.LungoException;
+import dev.lungo.graph.backend.Program;
+import dev.lungo.graph.parallel.Rank;
+import dev.lungo.runtime.collectives.CollectiveException;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
+
+/** One rank with its part of the model. */
+record Member(Rank rank, Program program) implements AutoCloseable {
+    /**
+     * Does as rank 0 says, until it says to stop.
+     *
+     * @throws LungoException if any rank has failed
+     */
+    void follow() {
+        try {
+            for (Command command; (command = Command.receive(rank.world())).kind() != Command.Kind.STOP; ) {
+                // Among threads, rank 0's steps are the process's.
+                try (Span _ = command.kind() == Command.Kind.STEP && rank.sibling() == null
+                        ? Profiler.global().step()
+                        : null) {
+                    command.runOn(program);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            throw fail(e);
+        }
+    }
+
+    LungoException fail(Throwable failure) {
+        rank.abort(failure);
+        return new LungoException(
+                "The ranks have failed: %s. For where each was, run lungo collectives analyze."
+                        .formatted(Rank.cause(failure)
+                                .map(CollectiveException::summary)
+                                .orElse(String.valueOf(failure.getMessage()))),
+                failure);
+    }
+
+    @Override
+    public void close() {
+        program.close();
+        rank.world().close();
+    }
+}

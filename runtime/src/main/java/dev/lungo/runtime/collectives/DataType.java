@@ -1,0 +1,22 @@
+package dev.lungo.runtime.collectives;
+
+/** The type of a tensor's elements, in the machine's byte order. More may be added. */
+public enum DataType {
+    FLOAT32(4),
+    FLOAT64(8),
+    FLOAT16(2),
+    BFLOAT16(2),
+    INT8(1),
+    INT32(4),
+    INT64(8);
+
+    private final int bytes;
+
+    DataType(int bytes) {
+        this.bytes = bytes;
+    }
+
+    public int bytes() {
+        return bytes;
+    }
+}

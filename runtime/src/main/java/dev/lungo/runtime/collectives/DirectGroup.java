@@ -1,0 +1,206 @@
+package dev.lungo.runtime.collectives;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The group that moves the data. Its endpoint's lock guards all that changes. */
+final class DirectGroup implements ProcessGroup {
+    static final long WORLD = 0;
+    static final int MAX_NAME_LENGTH = 64;
+
+    private static final System.Logger LOG = System.getLogger("dev.lungo.collectives");
+
+    final Endpoint endpoint;
+
+    /** The same on every member, and different for every other group of the job. */
+    final long id;
+
+    final String description;
+    final long[] counts = new long[Operation.values().length];
+    final int recorderSlot;
+
+    @Nullable
+    CollectiveException failure;
+
+    private final String name;
+    private final List<Integer> ranks;
+    private final int rank;
+    private volatile long timeoutNanos;
+    private long collectives;
+    private long pointToPoints;
+    private long meetings;
+
+    DirectGroup(Endpoint endpoint, long id, String name, String description, List<Integer> ranks, long timeoutNanos) {
+        this.endpoint = endpoint;
+        this.id = id;
+        this.name = name;
+        this.description = description;
+        this.ranks = List.copyOf(ranks);
+        this.timeoutNanos = timeoutNanos;
+        rank = ranks.indexOf(endpoint.rank());
+        recorderSlot = endpoint.recorder.addGroup(id, name, description, ranks);
+    }
+
+    @Override
+    public Work issue(Call call) {
+        return issue(call, false);
+    }
+
+    Work issue(Call call, boolean strict) {
+        return endpoint.locked(() -> {
+            boolean collective = call.operation().isCollective();
+            long sequence = collective ? collectives++ : pointToPoints++;
+            Work work = new Work(this, call, sequence, call.timeoutNanos == 0 ? timeoutNanos : call.timeoutNanos);
+            if (failure == null) {
+                counts[call.operation().ordinal()]++;
+                work.recordId = endpoint.recorder.record(
+                        recorderSlot,
+                        call,
+                        collective ? sequence : collectives,
+                        pointToPoints - (collective ? 0 : 1),
+                        work.timeoutNanos);
+            }
+            if (isSound(call, sequence)) {
+                if (call.operation() == Operation.MONITORED_BARRIER || (strict && collective)) {
+                    Fingerprint own = Fingerprint.of(call.signature, sequence, size());
+                    LOG.log(System.Logger.Level.TRACE, () -> "group " + name + ", collective " + sequence + ": " + own);
+                    work.meeting = new Meeting(
+                            this,
+                            new Schedule(List.of(own), rank, false),
+                            call.timeoutNanos == Call.PATIENT,
+                            call.signature.tag() == 0);
+                }
+                work.exchange = new Exchange(this, call, sequence);
+            }
+            return endpoint.start(work);
+        });
+    }
+
+    Work checkStep(List<Call> calls) {
+        return endpoint.locked(() -> {
+            Work work = new Work(this, null, collectives, timeoutNanos);
+            List<Fingerprint> fingerprints = new ArrayList<>(calls.size());
+            for (Call call : calls) {
+                long sequence = collectives + fingerprints.size();
+                if (isSound(call, sequence)) {
+                    fingerprints.add(Fingerprint.of(call.signature, sequence, size()));
+                }
+            }
+            work.meeting = new Meeting(this, new Schedule(fingerprints, rank, true), false, true);
+            return endpoint.start(work);
+        });
+    }
+
+    /** A call that is wrong in itself fails the group too, since the others would wait for it. */
+    private boolean isSound(Call call, long sequence) {
+        String fault = Rules.fault(call.signature, rank, size());
+        if (fault != null) {
+            endpoint.fail(
+                    this,
+                    "group %s, %s: rank %d called %s, but %s"
+                            .formatted(name, new Work(this, call, sequence, 0).title(), jobRank(), call, fault));
+        }
+        return failure == null;
+    }
+
+    long nextMeeting() {
+        return meetings++;
+    }
+
+    int jobRank() {
+        return endpoint.rank();
+    }
+
+    long timeoutNanos() {
+        return timeoutNanos;
+    }
+
+    @Override
+    public ProcessGroup split(String name, int colour) {
+        return split(name, colour, this);
+    }
+
+    /** @param through this group, or a wrapper of it */
+    DirectGroup split(String newName, int colour, ProcessGroup through) {
+        if (newName.isEmpty() || newName.length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException("A group's name must have 1 to " + MAX_NAME_LENGTH + " characters.");
+        }
+        int[] colours = new int[size()];
+        Work work = through.issue(
+                Call.allGatherFlat(Buffer.of(colours), Buffer.of(colour)).labelled("split into " + newName));
+        work.await();
+        List<Integer> members = IntStream.range(0, size())
+                .filter(peer -> colours[peer] == colour)
+                .mapToObj(ranks::get)
+                .toList();
+        long newId = Fingerprint.mix(Fingerprint.mix(id, work.sequence), colour);
+        return endpoint.addGroup(newId, newName, "colour " + colour + " of " + name, members, timeoutNanos);
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String backend() {
+        return endpoint.backend();
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return ranks.size();
+    }
+
+    @Override
+    public List<Integer> ranks() {
+        return ranks;
+    }
+
+    @Override
+    public long sequenceNumber() {
+        return endpoint.locked(() -> collectives);
+    }
+
+    @Override
+    public Duration timeout() {
+        return Duration.ofNanos(timeoutNanos);
+    }
+
+    @Override
+    public void setTimeout(Duration timeout) {
+        timeoutNanos = GroupOptions.nanos(timeout);
+    }
+
+    @Override
+    public void abort(String reason) {
+        var _ = endpoint.locked(() -> {
+            endpoint.fail(this, "group %s: rank %d aborted: %s".formatted(name, jobRank(), reason));
+            return true;
+        });
+    }
+
+    @Override
+    public Health health() {
+        return endpoint.health(this);
+    }
+
+    @Override
+    public Path dump(boolean unfinishedOnly) {
+        return endpoint.locked(() -> endpoint.recorder.dump(unfinishedOnly));
+    }
+
+    @Override
+    public void close() {
+        endpoint.close(this);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.lungo.runtime.collectives;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a wait has gone on too long, and whose fault that is. */
+final class Lateness {
+    private static final long MILLISECOND = 1_000_000;
+    private static final int MAX_DESCRIBED = 16;
+
+    private Lateness() {}
+
+    /** The error, or null while there is hope. */
+    static @Nullable String of(Work work, Stage stage, Peers peers, long nowNanos) {
+        boolean patient = work.timeoutNanos == Call.PATIENT;
+        long timeoutNanos = patient ? work.group.timeoutNanos() : work.timeoutNanos;
+        List<Integer> missing = stage.missing();
+        List<Integer> exited = missing.stream().filter(peers::hasExited).toList();
+        boolean anyWillDo = work.call != null && work.call.operation() == Operation.RECEIVE_ANY;
+        String what;
+        List<Integer> blamed;
+        if (anyWillDo ? exited.size() == missing.size() : !exited.isEmpty()) {
+            blamed = exited;
+            what = exited.isEmpty() ? "there is no other rank" : Texts.ranks(exited) + " exited before arriving";
+        } else {
+            blamed = patient
+                    ? missing.stream()
+                            .filter(rank -> peers.silentNanos(rank, nowNanos) > timeoutNanos)
+                            .toList()
+                    : nowNanos - stage.deadlineNanos(work.startNanos, timeoutNanos) >= 0 ? missing : List.of();
+            if (blamed.isEmpty()) {
+                return null;
+            }
+            blamed = stage.blamed(blamed);
+            what = "%s did not arrive within %d ms".formatted(Texts.ranks(blamed), timeoutNanos / MILLISECOND);
+        }
+        // A rank that is late may itself be waiting for one that is lost.
+        long silenceNanos = Math.max(timeoutNanos / 2, 2 * Endpoint.heartbeatNanos(timeoutNanos));
+        Stream<Integer> lost = work.group
+                .endpoint
+                .otherRanks()
+                .filter(rank -> !peers.hasExited(rank) && peers.silentNanos(rank, nowNanos) > silenceNanos);
+        return "group %s, %s: %s".formatted(work.group.name(), work.title(), what)
+                + Stream.concat(lost, blamed.stream())
+                        .distinct()
+                        .limit(MAX_DESCRIBED)
+                        .map(rank -> ". " + peers.describe(rank, nowNanos, silenceNanos))
+                        .collect(Collectors.joining());
+    }
+}

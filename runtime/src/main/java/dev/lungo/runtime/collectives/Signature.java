@@ -1,0 +1,37 @@
+package dev.lungo.runtime.collectives;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call without its memory. An operation in place has its data among both the inputs and the outputs.
+ *
+ * @param peer the root, or the other end; {@link #NONE} if there is neither
+ * @param inputSplits elements for each rank, where a flat buffer is divided unevenly
+ */
+record Signature(
+        Operation operation,
+        int peer,
+        int tag,
+        @Nullable ReduceOp reduceOp,
+        List<Spec> inputs,
+        List<Spec> outputs,
+        long[] inputSplits,
+        long[] outputSplits) {
+    static final int NONE = Integer.MIN_VALUE;
+
+    @Override
+    public String toString() {
+        String tensors = Stream.of(inputs, outputs)
+                .filter(specs -> !specs.isEmpty())
+                .map(specs -> specs.stream().map(Spec::toString).collect(Collectors.joining(", ")))
+                .distinct()
+                .collect(Collectors.joining(" -> "));
+        return (operation + " " + tensors).strip()
+                + (reduceOp == null ? "" : " " + Texts.lower(reduceOp))
+                + (peer == NONE ? "" : (operation.isCollective() ? " root " : " peer ") + peer)
+                + (operation.isCollective() ? "" : " tag " + tag);
+    }
+}

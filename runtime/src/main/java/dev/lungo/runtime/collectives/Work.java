@@ -1,0 +1,78 @@
+package dev.lungo.runtime.collectives;
+
+import dev.lungo.runtime.executor.Completion;
+import org.jspecify.annotations.Nullable;
+
+/** A call that has been issued. It always ends: with its result, or with its group's failure. */
+public final class Work {
+    final DirectGroup group;
+    final long startNanos;
+    final long timeoutNanos;
+
+    /** Null for the check of a step. */
+    final @Nullable Call call;
+
+    final long sequence;
+    long recordId = -1;
+
+    @Nullable
+    Meeting meeting;
+
+    @Nullable
+    Exchange exchange;
+
+    private final Completion completion = Completion.pending();
+
+    Work(DirectGroup group, @Nullable Call call, long sequence, long timeoutNanos) {
+        this.group = group;
+        this.call = call;
+        this.sequence = sequence;
+        this.timeoutNanos = timeoutNanos;
+        startNanos = System.nanoTime();
+    }
+
+    /**
+     * Waits for the end, and moves the data meanwhile, which is faster than leaving that to the rank's own thread. An
+     * interrupt fails the group, and stays set.
+     *
+     * @throws CollectiveException if the group has failed
+     */
+    public void await() {
+        group.endpoint.driveUntil(completion, group);
+        if (completion.failure() instanceof CollectiveException failure) {
+            throw new CollectiveException(failure);
+        }
+    }
+
+    /** Whether it has ended, in either way. */
+    public boolean isDone() {
+        return completion.isDone();
+    }
+
+    /** Its end, for callbacks, or for a thunk that says {@code completesOnForeignThread}. Do not end or reset it. */
+    public Completion completion() {
+        group.endpoint.attend();
+        return completion;
+    }
+
+    /** After a receive has ended, the rank that it came from. */
+    public int source() {
+        if (exchange == null || !isDone() || exchange.source() == Signature.NONE) {
+            throw new IllegalStateException("This work has not received anything.");
+        }
+        return exchange.source();
+    }
+
+    void end(@Nullable CollectiveException failure) {
+        var _ = failure == null ? completion.complete() : completion.fail(failure);
+    }
+
+    /** How errors name it. */
+    String title() {
+        if (call == null) {
+            return "the step from collective " + sequence;
+        }
+        return (call.operation().isCollective() ? "collective " : "point-to-point call ") + sequence + " ("
+                + call.operation() + ")";
+    }
+}

@@ -1,0 +1,67 @@
+"""Times two MPI ranks against one process, and what checking costs. Exits 1 on a miss."""
+
+import argparse
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+from peer import LUNGO, run
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+TWO_RANKS = ("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", "2")
+PREFILL = (SMALL, "--quantize", "q8_0", "-p", "8192", "-n", "0", "-r", "1", "-t", "1")
+DECODE = (LARGE, "--quantize", "q8_0", "-p", "0", "-n", "48", "-r", "2")
+SMALL_DECODE = (SMALL, "--quantize", "q8_0", "-p", "0", "-n", "256", "-r", "4", "-t", "1", "--tp", "2")
+
+Launcher = tuple[str, ...]
+
+
+def speed(launcher: Launcher, *flags: str) -> float:
+    figures = json.loads(run(*launcher, LUNGO, "bench", *flags, "--json"))
+    return float(figures["prefill_tokens_per_second"] or figures["decode_tokens_per_second"])
+
+
+def prefill() -> dict[str, float]:
+    """Two processes that never talk show what this machine's two cores can give at best."""
+    alone = speed((), *PREFILL)
+    together = speed(TWO_RANKS, *PREFILL, "--cp", "2")
+    with ThreadPoolExecutor(2) as pool:
+        apart = sum(pool.map(lambda _: speed((), *PREFILL), range(2)))
+    return {"ratio": together / alone, "two ranks": together, "one": alone, "two unconnected, over one": apart / alone}
+
+
+def decode() -> dict[str, float]:
+    alone = speed((), *DECODE, "-t", "2")
+    together = speed(TWO_RANKS, *DECODE, "-t", "1", "--tp", "2")
+    return {"ratio": together / alone, "two ranks": together, "two threads": alone}
+
+
+def checking() -> dict[str, float]:
+    off, step, strict = (speed(TWO_RANKS, *SMALL_DECODE, "--check", level) for level in ("off", "step", "strict"))
+    return {"ratio": step / off, "off": off, "strict, over off": strict / off}
+
+
+def main() -> None:
+    rows = {"prefill": (prefill, 1.8), "decode": (decode, 0.85), "checking": (checking, 0.98)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rows", nargs="+", choices=rows, default=list(rows))
+    arguments = parser.parse_args()
+    missed = False
+    for name in arguments.rows:
+        measure, target = rows[name]
+        rounds = [measure() for _ in range(arguments.rounds)]
+        ratios = [each["ratio"] for each in rounds]
+        figures = ", ".join(f"{key} {median(each[key] for each in rounds):.3f}" for key in rounds[0])
+        verdict = "met" if median(ratios) >= target else "MISSED"
+        print(
+            f"{name}: {figures}; ratios {min(ratios):.2f} to {max(ratios):.2f}; target {target} {verdict}", flush=True
+        )
+        missed |= verdict != "met"
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
