@@ -88,7 +88,7 @@ class CpSplitTest {
             1 | 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 | 0 | 16 | 0 1 14 15, 2 3 12 13, 4 5 10 11, 6 7 8 9 | 0 1 4 5 8 9 12 13 14 15 10 11 6 7 2 3
             """)
     void workedExamples(int layout, String ids, String types, String lengths, String shares, String join) {
-        String[] expected = shares.split(",");
+        String[] expected = shares.split(",", -1);
         for (int rank = 0; rank < expected.length; rank++) {
             Share share = split(expected.length, rank, layout, numbers(ids), numbers(types), numbers(lengths));
             assertThat(share.ids).containsExactly(numbers(expected[rank]));

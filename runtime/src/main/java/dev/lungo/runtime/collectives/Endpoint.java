@@ -193,6 +193,8 @@ final class Endpoint {
 
     void close(DirectGroup group) {
         boolean ends = locked(() -> {
+            // A failure that has arrived must keep this rank's recorder.
+            progress(false);
             boolean endsRank = group.id == DirectGroup.WORLD && !leaving;
             leaving |= endsRank;
             for (DirectGroup each : endsRank ? List.copyOf(groups.values()) : List.of(group)) {
@@ -401,6 +403,8 @@ final class Endpoint {
             earlyFailures.putIfAbsent(id, summary);
         } else if (group.failure == null) {
             failHere(group, summary);
+        } else if (!recorder.hasFailed()) {
+            var _ = recorder.noteFailure();
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.stream.Stream;
 
 /** What the flight recorders of a job's ranks show together. */
@@ -18,7 +18,7 @@ public final class FlightAnalysis {
     static final String JOB_PREFIX = "lungo-job-";
 
     private final Path job;
-    private final SortedMap<Integer, Flight> flights;
+    private final NavigableMap<Integer, Flight> flights;
     private final Map<Long, Flight.Group> groups = new LinkedHashMap<>();
     private final Optional<Problems.Problem> first;
 

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,8 +32,8 @@ final class FlightFolder {
     }
 
     /** Of a rank's two files, the mapped one may be newer, but only the dump has call stacks. */
-    static SortedMap<Integer, Flight> read(Path job) {
-        SortedMap<Integer, Flight> flights = new TreeMap<>();
+    static NavigableMap<Integer, Flight> read(Path job) {
+        NavigableMap<Integer, Flight> flights = new TreeMap<>();
         for (Path file : recorders(job)) {
             Flight flight = readFile(file);
             flights.merge(

@@ -42,6 +42,7 @@ final class Naps {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Another rank may need this very core.
     void take(long waitedNanos) {
         if (waitedNanos < SPIN_NANOS) {
             Thread.onSpinWait();

@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,16 +17,16 @@ final class Problems {
     /** @param epochMicros when the first rank issued the call */
     record Problem(Verdict verdict, boolean patient, long epochMicros, String text) {}
 
-    private final SortedMap<Integer, Flight> flights;
+    private final NavigableMap<Integer, Flight> flights;
     private final Flight.Group group;
     private final List<Problem> found = new ArrayList<>();
 
-    private Problems(SortedMap<Integer, Flight> flights, Flight.Group group) {
+    private Problems(NavigableMap<Integer, Flight> flights, Flight.Group group) {
         this.flights = flights;
         this.group = group;
     }
 
-    static List<Problem> in(SortedMap<Integer, Flight> flights, Flight.Group group) {
+    static List<Problem> in(NavigableMap<Integer, Flight> flights, Flight.Group group) {
         Problems problems = new Problems(flights, group);
         collectives(flights, group).entrySet().stream()
                 .flatMap(row -> problems.inCollective(row.getKey(), row.getValue()).stream())
@@ -37,9 +37,9 @@ final class Problems {
     }
 
     /** By sequence number, and then by rank. */
-    static SortedMap<Long, SortedMap<Integer, RecordedCall>> collectives(
-            SortedMap<Integer, Flight> flights, Flight.Group group) {
-        SortedMap<Long, SortedMap<Integer, RecordedCall>> rows = new TreeMap<>();
+    static NavigableMap<Long, NavigableMap<Integer, RecordedCall>> collectives(
+            NavigableMap<Integer, Flight> flights, Flight.Group group) {
+        NavigableMap<Long, NavigableMap<Integer, RecordedCall>> rows = new TreeMap<>();
         flights.forEach((rank, flight) -> flight.calls().stream()
                 .filter(call -> call.group() == group.id()
                         && call.isCollective()
@@ -49,7 +49,7 @@ final class Problems {
         return rows;
     }
 
-    private Optional<Problem> inCollective(long sequence, SortedMap<Integer, RecordedCall> calls) {
+    private Optional<Problem> inCollective(long sequence, NavigableMap<Integer, RecordedCall> calls) {
         List<Integer> absent =
                 group.ranks().stream().filter(rank -> !calls.containsKey(rank)).toList();
         List<Integer> missing = absent.stream()
@@ -69,7 +69,7 @@ final class Problems {
                             calls,
                             "there is no record of it from " + Texts.ranks(absent));
         }
-        SortedMap<Integer, Fingerprint> fingerprints = new TreeMap<>();
+        NavigableMap<Integer, Fingerprint> fingerprints = new TreeMap<>();
         for (Map.Entry<Integer, RecordedCall> each : calls.entrySet()) {
             if (each.getValue().whole()) {
                 Signature signature = each.getValue().signature();
@@ -148,7 +148,7 @@ final class Problems {
                         .filter(call -> call.signature().peer() == peer
                                 && call.signature().tag() == send.signature().tag()))
                 .findFirst();
-        SortedMap<Integer, RecordedCall> both =
+        NavigableMap<Integer, RecordedCall> both =
                 new TreeMap<>(Map.of(group.ranks().get(from), send));
         receive.ifPresent(call -> {
             receives.remove(call);
@@ -167,18 +167,17 @@ final class Problems {
     }
 
     private Stream<RecordedCall> pointToPoint(int member) {
-        return Stream.ofNullable(flights.get(group.ranks().get(member)))
-                .flatMap(flight -> flight.calls().stream())
+        return Optional.ofNullable(flights.get(group.ranks().get(member))).map(Flight::calls).orElse(List.of()).stream()
                 .filter(call -> call.group() == group.id() && !call.isCollective());
     }
 
-    private Optional<Problem> problem(Verdict verdict, SortedMap<Integer, RecordedCall> calls, String what) {
+    private Optional<Problem> problem(Verdict verdict, NavigableMap<Integer, RecordedCall> calls, String what) {
         RecordedCall first = calls.values().stream()
                 .min(Comparator.comparingLong(call -> call.epochMicros()[0]))
                 .orElseThrow();
         StringBuilder text = new StringBuilder(
                 "%s in group %s: %s".formatted(Texts.lower(verdict).replace('_', ' '), group.name(), what));
-        SortedMap<Integer, String> shown = new TreeMap<>();
+        NavigableMap<Integer, String> shown = new TreeMap<>();
         calls.forEach((rank, call) -> shown.put(
                 rank,
                 call + call.stack().stream().map(frame -> "\n      at " + frame).collect(Collectors.joining())));

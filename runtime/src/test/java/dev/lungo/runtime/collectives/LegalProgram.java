@@ -42,7 +42,10 @@ final class LegalProgram {
 
     private void run(Call call) {
         used.add(call.operation());
-        Jobs.step(group, call);
+        if (call.operation().isCollective()) {
+ group.checkStep(List.of(call));
+ }
+ group.run(call);
     }
 
     private int[] each(IntUnaryOperator value) {
