@@ -77,9 +77,7 @@ class MpiTest {
             job.getOutputStream().close();
             assertThat(job.waitFor(3, TimeUnit.MINUTES)).isTrue();
             assertThat(job.exitValue()).as(Files.readString(output)).isZero();
-            assertThat(Files.readAllLines(output))
-                    .filteredOn(line -> line.contains("passed with 1 null"))
-                    .hasSize(3);
+            assertThat(Files.readString(output).split("passed with 1 null", -1)).hasSize(1 + 3);
         } finally {
             job.descendants().forEach(ProcessHandle::destroyForcibly);
             job.destroyForcibly();
