@@ -93,6 +93,8 @@ def test_processes_give_one_ranks_logits(mpirun, tmp_path, lungo):
     [
         ([TINY, "--kv-type", "f32"], "differ in kv-type: rank 0 has f16, and rank 1 has f32"),
         ([TINY.with_name("llama-rope-linear")], "differ in the model"),
+        ([TINY, "--isa", "scalar"], "differ in isa"),
+        ([TINY, "--chat-template", "absent.jinja"], "absent.jinja"),
         ([TINY.with_name("absent") / "x.gguf"], "x.gguf"),
     ],
 )
@@ -142,6 +144,28 @@ def test_a_killed_rank_ends_the_job_and_leaves_its_recorder(mpirun, lungo):
         assert server.process.wait(60) != 0
     places = [line for line in lungo("collectives", "analyze").splitlines() if "(process" in line]
     assert len(places) == 2 and all("collective" in place for place in places)
+
+
+def test_a_job_outlives_a_pause_of_all_ranks_but_not_of_one():
+    with serve_on("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np", 2) as server:
+        ranks = [rank_process(server, rank) for rank in range(2)]
+        assert all(rank.cpu_affinity() == psutil.Process().cpu_affinity() for rank in ranks)
+        with server.post("/v1/completions", {**ENDLESS, "max_tokens": 60, "stream": True}) as response:
+            stream = events(response)
+            next(stream)
+            for rank in ranks:
+                rank.suspend()
+            time.sleep(TIMEOUT + 1)
+            for rank in ranks:
+                rank.resume()
+            assert list(stream)[-1]["choices"][0]["finish_reason"] == "length"
+        ranks[1].suspend()
+        try:
+            ranks[0].wait(60)
+            assert server.process.wait(60) != 0 and f"rank 1 (process {ranks[1].pid}" in server.log.read_text()
+        finally:
+            if ranks[1].is_running():
+                ranks[1].kill()
 
 
 def test_a_signal_to_every_rank_still_drains():

@@ -63,6 +63,9 @@ public final class LoadOptions {
         check = builder.check;
         collectiveTimeout = builder.collectiveTimeout;
         Checks.within("cp times tp", ranks(), 1, Ranks.MAX_RANKS);
+        if (contextParallel > 1) {
+            Checks.within("With cp, step-tokens", stepTokens(), 1, StepLimits.MAX_TOKENS - parallel);
+        }
         if (ranks() > 1 && !device.equals("cpu")) {
             throw new IllegalArgumentException("cp and tp work only on the CPU, not on " + device + ".");
         }
@@ -165,7 +168,7 @@ public final class LoadOptions {
         return contextParallel * tensorParallel;
     }
 
-    public String check() {
+    public String collectiveCheck() {
         return check;
     }
 
@@ -330,7 +333,7 @@ public final class LoadOptions {
         }
 
         /** How often ranks compare their calls: {@code off}, {@code step}, the default, or {@code strict}. */
-        public Builder check(String level) {
+        public Builder collectiveCheck(String level) {
             check = Checks.oneOf("check", level, "off", "step", "strict");
             return this;
         }

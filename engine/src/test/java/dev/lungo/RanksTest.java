@@ -38,7 +38,7 @@ class RanksTest {
                 case "cp" -> options.contextParallel(Integer.parseInt(words.next()));
                 case "tp" -> options.tensorParallel(Integer.parseInt(words.next()));
                 case "ring", "ulysses" -> options.cpMode(word);
-                case "off", "strict" -> options.check(word);
+                case "off", "strict" -> options.collectiveCheck(word);
                 case "scalar", "vector" -> options.isa(word);
                 case "q8_0", "q4_0" -> options.quantize(word);
                 default -> options.kvType(word.substring("kv-".length()));

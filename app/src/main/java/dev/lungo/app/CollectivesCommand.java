@@ -28,6 +28,8 @@ import picocli.CommandLine.Parameters;
         },
         sortOptions = false)
 final class CollectivesCommand implements Subcommand {
+    private static final int MAX_THREADS = 64;
+
     @Parameters(hidden = true)
     List<String> words = new ArrayList<>();
 
@@ -90,7 +92,7 @@ final class CollectivesCommand implements Subcommand {
     }
 
     private void check(Console console) {
-        UsageException.requireWithin("--ranks", threads, 1, Ranks.MAX_RANKS);
+        UsageException.requireWithin("--ranks", threads, 1, MAX_THREADS);
         UsageException.requireWithin("--timeout", timeoutSeconds, 1, 86_400);
         GroupOptions options = GroupOptions.defaults()
                 .withTimeout(Duration.ofSeconds(timeoutSeconds))

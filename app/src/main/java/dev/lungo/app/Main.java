@@ -2,6 +2,7 @@ package dev.lungo.app;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -92,18 +93,31 @@ public final class Main {
                 subcommand.run(console);
                 return;
             }
-            Runnable work = flags.ranks.launchedRank().orElse(0) > 0
-                    ? () -> subcommand.follow(flags, console)
-                    : () -> subcommand.run(console);
-            if (flags.isProfiled()) {
-                ProfiledRun.run(
-                        work,
-                        flags.profile == null ? null : flags.ranks.fileOfThisRank(flags.profile),
-                        flags.profileKeys,
-                        console);
-            } else {
-                work.run();
+            OptionalInt rank = flags.ranks.launchedRank();
+            if (rank.isPresent()) {
+                var _ = subcommand.sharedModel();
             }
+            try {
+                execute(
+                        rank.orElse(0) > 0 ? () -> subcommand.follow(flags, console) : () -> subcommand.run(console),
+                        flags,
+                        console);
+            } catch (RuntimeException e) {
+                rank.ifPresent(_ -> RankFlags.tellOtherRanks(e));
+                throw e;
+            }
+        }
+    }
+
+    private static void execute(Runnable work, LoadFlags flags, Console console) {
+        if (flags.isProfiled()) {
+            ProfiledRun.run(
+                    work,
+                    flags.profile == null ? null : flags.ranks.fileOfThisRank(flags.profile),
+                    flags.profileKeys,
+                    console);
+        } else {
+            work.run();
         }
     }
 

@@ -1,7 +1,10 @@
 package dev.lungo.app;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.runtime.collectives.GroupOptions;
+import dev.lungo.runtime.collectives.ProcessGroup;
 import dev.lungo.runtime.collectives.Ranks;
+import dev.lungo.tooling.Machine;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -50,7 +53,7 @@ final class RankFlags {
     void applyTo(LoadOptions.Builder builder) {
         builder.contextParallel(contextRanks)
                 .tensorParallel(tensorRanks)
-                .check(check)
+                .collectiveCheck(check)
                 .collectiveTimeout(Duration.ofMillis((long) (1000 * timeoutSeconds)));
         Optional.ofNullable(mode).ifPresent(builder::cpMode);
     }
@@ -68,5 +71,14 @@ final class RankFlags {
                 ? name
                 : name.replaceFirst(
                         "(\\.json)?(\\.gz)?$", ".rank" + launchedRank().getAsInt() + "$0");
+    }
+
+    /** A rank that fails before it has met the others would leave them waiting for it. */
+    static void tellOtherRanks(RuntimeException failure) {
+        try (ProcessGroup world = Ranks.mpi(GroupOptions.defaults().withRecorderFolder(Machine.flightRecorders()))) {
+            world.abort(String.valueOf(failure.getMessage()));
+        } catch (IllegalStateException alreadyMet) {
+            // They have heard of it then.
+        }
     }
 }

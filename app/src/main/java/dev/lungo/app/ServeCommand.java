@@ -141,9 +141,6 @@ final class ServeCommand implements Subcommand {
 
     @Override
     public void run(Console console) {
-        if (load.ranks.launchedRank().isPresent()) {
-            var _ = sharedModel();
-        }
         List<String> names = names();
         ServerOptions options = serverOptions();
         LoadOptions loadOptions = load.options(console, this::size);

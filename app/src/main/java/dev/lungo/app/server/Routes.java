@@ -9,7 +9,6 @@ import dev.lungo.app.server.api.Fields;
 import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Order;
 import dev.lungo.app.server.api.TokenRoutes;
-import dev.lungo.runtime.collectives.Health;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -113,10 +112,7 @@ final class Routes {
 
     private void health(RoutingContext context) {
         for (Hosted hosted : models.all()) {
-            if (!hosted.model().isRunning()
-                    || hosted.model().health().stream()
-                            .anyMatch(group ->
-                                    group.state() == Health.State.FAILED || group.state() == Health.State.DEAD)) {
+            if (!hosted.model().isRunning()) {
                 throw new ApiException(503, "model_stopped", "A model has stopped. Restart the server.");
             }
         }

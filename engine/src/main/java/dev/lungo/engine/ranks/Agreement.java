@@ -32,7 +32,7 @@ final class Agreement {
         facts.put("cp", Integer.toString(options.contextParallel()));
         facts.put("cp-mode", options.cpMode().orElse("unset"));
         facts.put("tp", Integer.toString(options.tensorParallel()));
-        facts.put("check", options.check());
+        facts.put("check", options.collectiveCheck());
         facts.put("timeout", options.collectiveTimeout().toMillis() + " ms");
         facts.put("quantize", options.quantize().orElse("unset"));
         facts.put("kv-type", options.kvType());

@@ -63,8 +63,8 @@ public sealed interface Job permits ThreadJob, MpiJob {
 
     /** A collective of all ranks. */
     static Rank join(ProcessGroup all, LoadOptions options, Sharding sharding, int paddingToken) {
-        CheckedGroup world =
-                CheckedGroup.of(all, CheckLevel.valueOf(options.check().toUpperCase(Locale.ROOT)));
+        CheckedGroup world = CheckedGroup.of(
+                all, CheckLevel.valueOf(options.collectiveCheck().toUpperCase(Locale.ROOT)));
         return new Rank(
                 sharding,
                 world,

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** All ranks as one program, on rank 0. After a failure it is broken for good, since the ranks' caches may differ. */
 public final class Leader implements Program {
+    private static final long WATCH_NANOS = 500_000_000;
+
     private final Member own;
     private final Program program;
     private final Runnable endOthers;
@@ -74,6 +76,24 @@ public final class Leader implements Program {
             failure = own.fail(e);
             throw failure;
         }
+    }
+
+    /** Between steps rank 0 waits for nobody, so no call would time out. */
+    @Override
+    public long watch() {
+        CheckedGroup world = own.rank().world();
+        for (Health.Member member : world.health().members()) {
+            if (member.state() == Health.State.FAILED || member.silence().compareTo(world.timeout()) > 0) {
+                world.abort("rank %d (process %d on %s) has been silent for %d ms: it is stopped, dead or cut off"
+                        .formatted(
+                                member.rank(),
+                                member.pid(),
+                                member.host(),
+                                member.silence().toMillis()));
+                order(new Command(Command.Kind.STOP, new int[0]));
+            }
+        }
+        return WATCH_NANOS;
     }
 
     @Override

@@ -16,7 +16,9 @@ record Member(Rank rank, Program program) implements AutoCloseable {
      */
     void follow() {
         try {
-            for (Command command = Command.receive(rank.world()); command.kind() != Command.Kind.STOP; command = Command.receive(rank.world())) {
+            for (Command command = Command.receive(rank.world());
+                    command.kind() != Command.Kind.STOP;
+                    command = Command.receive(rank.world())) {
                 // Among threads, rank 0's steps are the process's.
                 try (Span _ = command.kind() == Command.Kind.STEP && rank.sibling() == null
                         ? Profiler.global().step()

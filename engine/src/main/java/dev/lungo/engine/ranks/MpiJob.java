@@ -104,7 +104,10 @@ final class MpiJob implements Job {
                                 .toList());
         int threads = options.threads().orElse(Math.max(1, WorkerPool.defaultThreads() / onCores));
         member = new Member(rank, compiler.compile(sharding.part(network, world.rank()), rank, threads));
-        world.run(Call.barrier().labelled("loaded").patiently());
+        // The batch decides which rank computes a token, so all must round alike.
+        Agreement.require(gather(member.program().kernels()).stream()
+                .map(kernels -> Map.of("isa", kernels))
+                .toList());
         return world.rank() == 0 ? new Leader(member, network.vocabulary(), () -> {}) : null;
     }
 

@@ -309,7 +309,7 @@ public final class Engine implements AutoCloseable {
             idleErrand = errand;
         }
         if (errand == null) {
-            LockSupport.park(this);
+            LockSupport.parkNanos(this, program.watch());
             return;
         }
         errand.run();

@@ -10,6 +10,15 @@ public interface Program extends AutoCloseable {
 
     void run();
 
+    /**
+     * Called while no step is run. It throws if the program has broken meanwhile.
+     *
+     * @return in how many nanoseconds to call it again
+     */
+    default long watch() {
+        return Long.MAX_VALUE;
+    }
+
     /** Whether a failed run has left it unable to run again. */
     default boolean isBroken() {
         return false;

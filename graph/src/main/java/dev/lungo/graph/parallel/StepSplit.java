@@ -46,8 +46,10 @@ public final class StepSplit implements AutoCloseable {
                 .withInts(CpSplitCreator.SIZE, ranks)
                 .withInts(CpSplitCreator.RANK, rank.contextGroup().rank())
                 .withInts(CpSplitCreator.LAYOUT, rank.sharding().ring() ? 1 : 0);
-        Plugin split = PluginRegistry.discover(StepSplit.class.getClassLoader())
-                .create(CpSplitCreator.ID, fields, PluginCreator.Phase.BUILD);
+        // Not discovered, so that no other plugin's fault can keep a model from loading.
+        PluginRegistry registry = new PluginRegistry();
+        registry.register(new CpSplitCreator());
+        Plugin split = registry.create(CpSplitCreator.ID, fields, PluginCreator.Phase.BUILD);
         InputProfile perRequest = upTo(limits.sequences());
         plugin = new PluginBuilder(plans)
                 .build(split, List.of(upTo(limits.tokens()), perRequest, perRequest, perRequest))

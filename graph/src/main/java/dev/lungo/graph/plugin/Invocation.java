@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** One run's tensors. Each segment is at least as long as its descriptor says. Keep none of it after the run. */
-public sealed interface Invocation permits PluginContext {
+public sealed interface Invocation permits PluginContext.Current {
     List<Descriptor> inputs();
 
     /** A data-dependent dimension has its bound. */

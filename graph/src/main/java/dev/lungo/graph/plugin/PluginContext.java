@@ -16,9 +16,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An op that is attached to one execution context. One thread at a time may use it. It throws {@link PluginException}. */
-public final class PluginContext implements Invocation, AutoCloseable {
+public final class PluginContext implements AutoCloseable {
     private final PluginOp op;
     private final PluginRuntime runtime;
+    private final Invocation invocation = new Current();
     private @Nullable List<Extent> extents;
     private List<Descriptor> inputs = List.of();
     private List<Descriptor> outputs = List.of();
@@ -75,7 +76,7 @@ public final class PluginContext implements Invocation, AutoCloseable {
             outputMemory = out;
             workspace = scratch;
             stream = deviceStream;
-            runtime.enqueue(this);
+            runtime.enqueue(invocation);
         } catch (RuntimeException e) {
             throw Hooks.failure(op.id(), "run", e);
         }
@@ -120,34 +121,46 @@ public final class PluginContext implements Invocation, AutoCloseable {
         }
     }
 
-    @Override
+    /** At the shapes that are set. */
     public List<Descriptor> inputs() {
         return inputs;
     }
 
-    @Override
+    /** A data-dependent dimension has its bound. */
     public List<Descriptor> outputs() {
         return outputs;
     }
 
-    @Override
-    public MemorySegment input(int index) {
-        return inputMemory.get(index);
-    }
+    final class Current implements Invocation {
+        @Override
+        public List<Descriptor> inputs() {
+            return inputs;
+        }
 
-    @Override
-    public MemorySegment output(int index) {
-        return outputMemory.get(index);
-    }
+        @Override
+        public List<Descriptor> outputs() {
+            return outputs;
+        }
 
-    @Override
-    public MemorySegment workspace() {
-        return workspace;
-    }
+        @Override
+        public MemorySegment input(int index) {
+            return inputMemory.get(index);
+        }
 
-    @Override
-    public long stream() {
-        return stream;
+        @Override
+        public MemorySegment output(int index) {
+            return outputMemory.get(index);
+        }
+
+        @Override
+        public MemorySegment workspace() {
+            return workspace;
+        }
+
+        @Override
+        public long stream() {
+            return stream;
+        }
     }
 
     @Override

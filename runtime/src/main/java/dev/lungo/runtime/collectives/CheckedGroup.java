@@ -12,7 +12,7 @@ public final class CheckedGroup implements ProcessGroup {
     private final DirectGroup real;
     private final CheckLevel level;
 
-    /** The calls that the latest step has yet to issue. Guarded by this. */
+    /** The calls that the latest step has yet to issue. Guarded by the endpoint's lock. */
     private final Deque<Call> announced = new ArrayDeque<>();
 
     private CheckedGroup(DirectGroup real, CheckLevel level) {
@@ -40,7 +40,7 @@ public final class CheckedGroup implements ProcessGroup {
 
     /**
      * At the level STEP, waits until all ranks have announced their next collectives and these agree. This rank must
-     * then issue those very calls, in that order. At other levels it does nothing.
+     * then issue such calls, in that order. At other levels it does nothing.
      *
      * @throws CollectiveException if they do not, or a rank does not arrive
      */
@@ -50,24 +50,28 @@ public final class CheckedGroup implements ProcessGroup {
         }
         List<Call> collectives =
                 calls.stream().filter(call -> call.operation().isCollective()).toList();
-        synchronized (this) {
-            requireAnnounced("another step", null);
-            announced.addAll(collectives);
-        }
-        real.checkStep(collectives).await();
+        real.endpoint
+                .locked(() -> {
+                    requireAnnounced("another step", null);
+                    announced.addAll(collectives);
+                    return real.checkStep(collectives);
+                })
+                .await();
     }
 
     @Override
-    public synchronized Work issue(Call call) {
-        if (call.operation().isCollective()) {
-            requireAnnounced(call, call);
-        }
-        return real.issue(call, level == CheckLevel.STRICT);
+    public Work issue(Call call) {
+        return real.endpoint.locked(() -> {
+            if (call.operation().isCollective()) {
+                requireAnnounced(call, call);
+            }
+            return real.issue(call, level == CheckLevel.STRICT);
+        });
     }
 
     private void requireAnnounced(Object actual, @Nullable Call call) {
         Call expected = announced.poll();
-        if (expected != null && !expected.equals(call)) {
+        if (expected != null && (call == null || !expected.signature.matches(call.signature))) {
             real.abort("it announced %s as collective %d, but went on with %s"
                     .formatted(expected, sequenceNumber(), actual));
         }

@@ -3,6 +3,7 @@ package dev.lungo.runtime.collectives;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ final class DirectGroup implements ProcessGroup {
     final String description;
     final long[] counts = new long[Operation.values().length];
     final int recorderSlot;
+
+    /** The ranks that have closed it. */
+    final BitSet left = new BitSet();
 
     @Nullable
     CollectiveException failure;

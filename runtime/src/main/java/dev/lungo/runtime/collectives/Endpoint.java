@@ -13,11 +13,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -54,6 +56,7 @@ final class Endpoint {
     /** Of groups that this rank has yet to join. */
     private final Map<Long, String> earlyFailures = new HashMap<>();
 
+    private final Set<Long> closedGroups = new HashSet<>();
     private final Peers peers;
     private final Naps naps;
     private final Thread keeper;
@@ -111,7 +114,7 @@ final class Endpoint {
             return work.get();
         } finally {
             lock.unlock();
-            for (Runnable ending; (ending = endings.poll()) != null; ) {
+            for (Runnable ending; !lock.isHeldByCurrentThread() && (ending = endings.poll()) != null; ) {
                 ending.run();
                 naps.wakeAll();
             }
@@ -184,6 +187,7 @@ final class Endpoint {
 
     Health health(DirectGroup group) {
         return locked(() -> {
+            progress(false);
             long now = System.nanoTime();
             peers.beat(rank(), heartbeat());
             peers.heard(rank(), now);
@@ -195,7 +199,10 @@ final class Endpoint {
         boolean ends = locked(() -> {
             // A failure that has arrived must keep this rank's recorder.
             progress(false);
-            boolean endsRank = group.id == DirectGroup.WORLD && !leaving;
+            if (leaving) {
+                return false;
+            }
+            boolean endsRank = group.id == DirectGroup.WORLD;
             leaving |= endsRank;
             for (DirectGroup each : endsRank ? List.copyOf(groups.values()) : List.of(group)) {
                 String summary = "group %s: rank %d closed it".formatted(each.name(), rank());
@@ -204,7 +211,8 @@ final class Endpoint {
                 } else if (each.failure == null) {
                     each.failure = new CollectiveException(summary, "");
                 }
-                if (!endsRank) {
+                if (!endsRank && closedGroups.add(each.id)) {
+                    tell(each.ranks().stream(), new Address(Address.Kind.GOODBYE, each.id, 0, 0), MemorySegment.NULL);
                     groups.remove(each.id);
                     mailbox.forget(each.id);
                 }
@@ -292,18 +300,27 @@ final class Endpoint {
     private boolean sort(Packet packet, long now, List<Packet> failures) {
         peers.heard(packet.source, now);
         Address address = Address.of(packet);
+        DirectGroup group = groups.get(address.group());
         switch (address.kind()) {
             case DATA, POINT_TO_POINT, MEETING -> {
-                packet.arrivedNanos = now;
-                mailbox.put(address, packet);
-                return true;
+                if (group == null ? !closedGroups.contains(address.group()) : group.failure == null) {
+                    packet.arrivedNanos = now;
+                    mailbox.put(address, packet);
+                    return true;
+                }
             }
             case FAILURE -> {
                 failures.add(packet);
                 return false;
             }
             case HEARTBEAT -> peers.beat(packet.source, Heartbeat.decode(packet.payload()));
-            case GOODBYE -> peers.exit(packet.source);
+            case GOODBYE -> {
+                if (address.group() == DirectGroup.WORLD) {
+                    peers.exit(packet.source);
+                } else if (group != null) {
+                    group.left.set(packet.source);
+                }
+            }
         }
         packet.recycle();
         return false;
@@ -399,9 +416,9 @@ final class Endpoint {
         String summary = new String(packet.payload().toArray(JAVA_BYTE), UTF_8);
         long id = Address.of(packet).group();
         DirectGroup group = groups.get(id);
-        if (group == null) {
+        if (group == null && !closedGroups.contains(id)) {
             earlyFailures.putIfAbsent(id, summary);
-        } else if (group.failure == null) {
+        } else if (group != null && group.failure == null) {
             failHere(group, summary);
         } else if (!recorder.hasFailed()) {
             var _ = recorder.noteFailure();

@@ -241,9 +241,9 @@ final class FlightFile {
         return GROUPS + (long) slot * (RANKS + size);
     }
 
-    /** Room for a list of matrices for each rank, both ways. */
+    /** Room for splits, and in a small job for a list of tensors for each rank. */
     private static long entryWords(int size) {
-        return SIGNATURE + 64 + 10L * size;
+        return SIGNATURE + 96 + 2L * size;
     }
 
     private long entryAt(long id) {

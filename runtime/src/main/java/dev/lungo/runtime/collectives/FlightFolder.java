@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 final class FlightFolder {
     private static final Pattern RECORDER = Pattern.compile("rank\\d+\\.(flight|json)");
 
+    private static final int MAX_JOBS = 32;
+
     private FlightFolder() {}
 
     /** The folder itself if it has recorders, or else the newest job in it. */
@@ -29,6 +31,21 @@ final class FlightFolder {
                         .orElseThrow(() -> new IllegalArgumentException(
                                 folder + " has no flight recorders, such as rank0.flight or rank0.json."))
                 : folder;
+    }
+
+    /** Jobs that fail leave their recorders, and one that is started again and again would fill the disk. */
+    static void keepNewestJobs(Path folder) {
+        try {
+            list(folder).reversed().stream()
+                    .filter(each -> name(each).startsWith(FlightAnalysis.JOB_PREFIX))
+                    .skip(MAX_JOBS)
+                    .forEach(job -> {
+                        recorders(job).forEach(file -> file.toFile().delete());
+                        var _ = job.toFile().delete();
+                    });
+        } catch (IllegalArgumentException absentOrAnothers) {
+            // There is nothing that this process could remove.
+        }
     }
 
     /** Of a rank's two files, the mapped one may be newer, but only the dump has call stacks. */

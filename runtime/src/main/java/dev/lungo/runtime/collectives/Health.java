@@ -1,5 +1,6 @@
 package dev.lungo.runtime.collectives;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -23,7 +24,14 @@ public final class Health {
     }
 
     /** @param counts how often it has issued each operation in this group, without those that it never has */
-    public record Member(int rank, String host, long pid, State state, String activity, Map<Operation, Long> counts) {}
+    public record Member(
+            int rank,
+            String host,
+            long pid,
+            State state,
+            Duration silence,
+            String activity,
+            Map<Operation, Long> counts) {}
 
     private static final long INCOMPLETE_NANOS = 5_000_000_000L;
     private static final long DEAD_NANOS = 60_000_000_000L;
@@ -50,7 +58,14 @@ public final class Health {
         State state = peers.hasExited(rank) || silent > DEAD_NANOS
                 ? State.DEAD
                 : silent > INCOMPLETE_NANOS ? State.INCOMPLETE : words[0] != 0 ? State.FAILED : State.OK;
-        return new Member(rank, beat.host(), beat.pid(), state, beat.activity(), Collections.unmodifiableMap(counts));
+        return new Member(
+                rank,
+                beat.host(),
+                beat.pid(),
+                state,
+                Duration.ofNanos(silent),
+                beat.activity(),
+                Collections.unmodifiableMap(counts));
     }
 
     public String group() {

@@ -17,7 +17,9 @@ final class Lateness {
         boolean patient = work.timeoutNanos == Call.PATIENT;
         long timeoutNanos = patient ? work.group.timeoutNanos() : work.timeoutNanos;
         List<Integer> missing = stage.missing();
-        List<Integer> exited = missing.stream().filter(peers::hasExited).toList();
+        List<Integer> exited = missing.stream()
+                .filter(rank -> peers.hasExited(rank) || work.group.left.get(rank))
+                .toList();
         boolean anyWillDo = work.call != null && work.call.operation() == Operation.RECEIVE_ANY;
         String what;
         List<Integer> blamed;
@@ -29,7 +31,7 @@ final class Lateness {
                     ? missing.stream()
                             .filter(rank -> peers.silentNanos(rank, nowNanos) > timeoutNanos)
                             .toList()
-                    : nowNanos - stage.deadlineNanos(work.startNanos, timeoutNanos) >= 0 ? missing : List.of();
+                    : hasPassed(work, stage, peers.resumedNanos(), nowNanos) ? missing : List.of();
             if (blamed.isEmpty()) {
                 return null;
             }
@@ -48,5 +50,12 @@ final class Lateness {
                         .limit(MAX_DESCRIBED)
                         .map(rank -> ". " + peers.describe(rank, nowNanos, silenceNanos))
                         .collect(Collectors.joining());
+    }
+
+    /** A job that was paused as a whole gets its timeout anew. */
+    private static boolean hasPassed(Work work, Stage stage, long resumedNanos, long nowNanos) {
+        long startNanos = work.startNanos + Math.max(0, resumedNanos - work.startNanos);
+        return nowNanos - resumedNanos >= work.timeoutNanos
+                && nowNanos - stage.deadlineNanos(startNanos, work.timeoutNanos) >= 0;
     }
 }

@@ -10,6 +10,7 @@ final class Peers {
     private final Heartbeat[] beats;
     private final long[] heardNanos;
     private final BitSet exited = new BitSet();
+    private long resumedNanos;
 
     Peers(int size, long nowNanos) {
         beats = new Heartbeat[size];
@@ -25,6 +26,11 @@ final class Peers {
     /** After this process was itself paused, which says nothing about the others. */
     void forgive(long nowNanos) {
         Arrays.fill(heardNanos, nowNanos);
+        resumedNanos = nowNanos;
+    }
+
+    long resumedNanos() {
+        return resumedNanos;
     }
 
     void beat(int rank, Heartbeat beat) {

@@ -99,6 +99,7 @@ public final class Ranks {
     }
 
     private static Path jobFolder(GroupOptions options, long job) {
+        FlightFolder.keepNewestJobs(options.recorderFolder);
         String time = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
                 .withZone(ZoneOffset.UTC)
                 .format(Instant.ofEpochSecond(job >> 24));

@@ -1,5 +1,6 @@
 package dev.lungo.runtime.collectives;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +22,14 @@ record Signature(
         long[] inputSplits,
         long[] outputSplits) {
     static final int NONE = Integer.MIN_VALUE;
+
+    /** A record's own equality would compare arrays by identity. */
+    boolean matches(Signature other) {
+        return equals(other)
+                || (toString().equals(other.toString())
+                        && Arrays.equals(inputSplits, other.inputSplits)
+                        && Arrays.equals(outputSplits, other.outputSplits));
+    }
 
     @Override
     public String toString() {

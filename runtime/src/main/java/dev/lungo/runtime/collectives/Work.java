@@ -49,10 +49,14 @@ public final class Work {
         return completion.isDone();
     }
 
-    /** Its end, for callbacks, or for a thunk that says {@code completesOnForeignThread}. Do not end or reset it. */
+    /** Its end, for callbacks or for a thunk. That ends on a thread of its own, so no callback can hold the rank up. */
     public Completion completion() {
+        Completion own = Completion.pending();
+        completion.whenDone(failure -> Thread.ofVirtual().start(() -> {
+            var _ = failure == null ? own.complete() : own.fail(failure);
+        }));
         group.endpoint.attend();
-        return completion;
+        return own;
     }
 
     /** After a receive has ended, the rank that it came from. */

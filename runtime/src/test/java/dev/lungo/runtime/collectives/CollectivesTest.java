@@ -171,9 +171,24 @@ class CollectivesTest {
         assertAllSay(
                 run(2, CheckLevel.STEP, group -> {
                     group.checkStep(List.of(announced));
-                    group.run(group.rank() == 0 ? announced : Call.monitoredBarrier());
+                    group.run(group.rank() == 0 ? Call.barrier().labelled("alike") : Call.monitoredBarrier());
                 }),
                 "rank 1 aborted: it announced BARRIER");
+    }
+
+    @Test
+    void closingASubGroupEndsAPatientWaitInIt() {
+        assertThat(run(2, CheckLevel.OFF, world -> {
+                            try (ProcessGroup group = world.split("brief", 0)) {
+                                world.run(Call.barrier());
+                                if (group.rank() == 0) {
+                                    group.run(Call.barrier().patiently());
+                                }
+                            }
+                        })
+                        .getFirst()
+                        .summary())
+                .contains("group brief", "rank 1 exited");
     }
 
     @Test

@@ -43,9 +43,9 @@ final class LegalProgram {
     private void run(Call call) {
         used.add(call.operation());
         if (call.operation().isCollective()) {
- group.checkStep(List.of(call));
- }
- group.run(call);
+            group.checkStep(List.of(call));
+        }
+        group.run(call);
     }
 
     private int[] each(IntUnaryOperator value) {

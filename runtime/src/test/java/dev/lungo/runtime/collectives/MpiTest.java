@@ -25,9 +25,10 @@ class MpiTest {
                     LegalProgram.run(CheckedGroup.of(world, level));
                 }
                 for (Faults.Fault fault : Faults.all()) {
-                    try (CheckedGroup group =
-                            CheckedGroup.of(world, CheckLevel.STRICT).split("doomed", 0)) {
-                        assertThat(Jobs.failureOf(() -> group.run(fault.call(group.rank(), group.size())))
+                    try (CheckedGroup group = CheckedGroup.of(
+                                    world, world.sequenceNumber() % 2 == 0 ? CheckLevel.STRICT : CheckLevel.STEP)
+                            .split("doomed", 0)) {
+                        assertThat(Jobs.failureOf(() -> Jobs.step(group, fault.call(group.rank(), group.size())))
                                         .summary())
                                 .contains(fault.kind().words);
                     }
