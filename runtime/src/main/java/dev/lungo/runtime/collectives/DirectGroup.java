@@ -60,7 +60,8 @@ final class DirectGroup implements ProcessGroup {
             long sequence = collective ? collectives++ : pointToPoints++;
             Work work = new Work(this, call, sequence, call.timeoutNanos == 0 ? timeoutNanos : call.timeoutNanos);
             if (failure == null) {
-                counts[call.operation().ordinal()]++;
+                // A patient call counts at its end, so that idle ranks do not look out of step.
+                counts[call.operation().ordinal()] += call.timeoutNanos == Call.PATIENT ? 0 : 1;
                 work.recordId = endpoint.recorder.record(
                         recorderSlot,
                         call,

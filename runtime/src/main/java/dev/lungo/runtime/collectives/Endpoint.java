@@ -358,6 +358,8 @@ final class Endpoint {
                 return false;
             }
             recorder.reach(work.recordId, RecordedCall.State.COMPLETED);
+            work.group.counts[requireNonNull(work.call).operation().ordinal()] +=
+                    work.timeoutNanos == Call.PATIENT ? 1 : 0;
             CollectiveTracer.GLOBAL.add(work);
         }
         return true;

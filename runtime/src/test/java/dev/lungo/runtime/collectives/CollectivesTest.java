@@ -255,7 +255,7 @@ class CollectivesTest {
     @Test
     void healthGroupsRanksByTheirCounts() {
         List<ProcessGroup> ranks = Ranks.threads(4, options(400));
-        ranks.subList(0, 3).forEach(rank -> rank.issue(Call.barrier().patiently()));
+        ranks.subList(0, 3).forEach(rank -> rank.issue(Call.barrier().within(Duration.ofMinutes(1))));
         awaitHealth(
                 ranks.getFirst(),
                 "group world: MISMATCH\n  ranks 0,1,2: OK {BARRIER=1}\n  rank 3: OK {}\n    rank 3 is process "
