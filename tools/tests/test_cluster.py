@@ -199,23 +199,25 @@ def test_idle_ranks_leave_their_cores_alone(mpirun):
 
 @contextmanager
 def two_networks():
-    """Rank 0 stays on this machine's network, so that it can be called. Its only way to rank 1 is one link."""
-    name = f"lungo{os.getpid()}"
+    """A namespace for each rank, with one link between them. This machine's own network is left alone."""
+    name = f"lungo{os.getpid()}-"
     steps = [
-        f"netns add {name}",
-        f"link add {name}a type veth peer name {name}b netns {name}",
-        f"addr add 192.0.2.1/30 dev {name}a",
-        f"link set {name}a up",
-        f"-n {name} addr add 192.0.2.2/30 dev {name}b",
-        f"-n {name} link set {name}b up",
-        f"-n {name} link set lo up",
+        f"netns add {name}0",
+        f"netns add {name}1",
+        f"-n {name}0 link add wire type veth peer name wire netns {name}1",
     ]
+    for rank in range(2):
+        steps += [
+            f"-n {name}{rank} {step}"
+            for step in (f"addr add 198.51.100.{rank + 1}/30 dev wire", "link set wire up", "link set lo up")
+        ]
     try:
         for step in steps:
             subprocess.run(["ip", *step.split()], check=True)
         yield name
     finally:
-        subprocess.run(["ip", "netns", "delete", name])
+        for rank in range(2):
+            subprocess.run(["ip", "netns", "delete", f"{name}{rank}"])
 
 
 @pytest.mark.long
@@ -223,16 +225,23 @@ def test_ranks_in_two_network_namespaces_talk_over_tcp_and_name_a_cut(tmp_path):
     with two_networks() as name:
         script = tmp_path / "place"
         script.write_text(f"""#!/bin/sh
-export MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self
-[ "$PMI_RANK" = 0 ] && UCX_NET_DEVICES={name}a exec "$@"
-UCX_NET_DEVICES={name}b exec ip netns exec {name} "$@"
+export MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=wire
+exec ip netns exec "{name}$PMI_RANK" "$@"
 """)
         script.chmod(0o755)
+        apart = [*MPICH, "-np", "2", script]
         tokens = json.loads((TINY / "tokens.json").read_text())
-        apart = logits(tmp_path, [*MPICH, "-np", 2, script], TINY, tokens, "--cp", 2)
-        assert numpy.array_equal(apart, logits(tmp_path, [], TINY, tokens))
-        assert psutil.net_io_counters(pernic=True)[name + "a"].bytes_recv > 4 * 64 * len(tokens)
-        with serve_on(*MPICH, "-np", 2, script) as server:
-            cut = ["ip", "-n", name, "link", "set", name + "b", "down"]
-            message, seconds = error_after(server, lambda: subprocess.run(cut, check=True))
-            assert "rank 1 did not arrive" in message and seconds < TIMEOUT + 2
+        alone = logits(tmp_path, [], TINY, tokens)
+        assert numpy.array_equal(logits(tmp_path, apart, TINY, tokens, "--cp", 2), alone)
+        endless = [LUNGO, "bench", TINY, "-p", "0", "-n", "500", "-r", "1000", "--cp", "2", "--timeout", str(TIMEOUT)]
+        with subprocess.Popen([*apart, *endless], stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as job:
+            try:
+                next(line for line in job.stderr if "over mpi" in line)
+                time.sleep(1)
+                subprocess.run(["ip", "-n", name + "1", "link", "set", "wire", "down"], check=True)
+                start = time.monotonic()
+                error = next(line for line in job.stderr if line.startswith("lungo: "))
+                assert "cut off" in error and time.monotonic() - start < TIMEOUT + 2, error
+                assert job.wait(60) != 0
+            finally:
+                job.terminate()

@@ -15,7 +15,8 @@ final class Naps {
     /** A wait ends at most this share of its length late. */
     private static final int LATENESS = 64;
 
-    private static final long LONGEST_NANOS = 10_000_000;
+    /** At 10 ms, an idle rank took over 2% of a core. */
+    private static final long LONGEST_NANOS = 25_000_000;
 
     private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
     private final boolean prompt;
