@@ -57,4 +57,9 @@ public final class Lungo {
     public static boolean follow(String model, LoadOptions options) {
         return LoadedModel.follow(model, options, Diagnostics.fromSystemProperty());
     }
+
+    /** As {@link #follow(String, LoadOptions)}, for a GGUF file or a folder of safetensors. */
+    public static boolean follow(Path fileOrFolder, LoadOptions options) {
+        return follow(fileOrFolder.toAbsolutePath().toString(), options);
+    }
 }

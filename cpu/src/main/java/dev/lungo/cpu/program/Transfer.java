@@ -17,6 +17,7 @@ import dev.lungo.runtime.collectives.ReduceOp;
 import dev.lungo.runtime.collectives.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's rows on their way between ranks: packed into a slot, moved by a collective, and unpacked. */
@@ -28,11 +29,16 @@ final class Transfer {
     /** Null in a tensor group, where all rows move. */
     private final @Nullable Routing routing;
 
+    private final int[] sentWidths;
     private final long[] sendSplits;
     private final long[] receiveSplits;
     private MemorySegment outgoing = MemorySegment.NULL;
     private MemorySegment incoming = MemorySegment.NULL;
     private int rows;
+
+    /** Kept while the rows stay the same, which lets the step's check reuse its digest. */
+    private @Nullable Call made;
+
     private @Nullable Call call;
     private @Nullable Work work;
 
@@ -41,6 +47,7 @@ final class Transfer {
         this.op = op;
         this.group = group;
         this.routing = routing;
+        sentWidths = op.columns().stream().mapToInt(Run::total).toArray();
         sendSplits = new long[group.size()];
         receiveSplits = new long[group.size()];
     }
@@ -69,37 +76,47 @@ final class Transfer {
     /** Its call in this step, or null if no rank has rows for it. */
     @Nullable
     Call plan(StepView step, String stepName) {
+        int before = rows;
         rows = step.count(node.output().rows());
-        call = null;
-        if (routing == null ? rows > 0 : routing.isUsed(op.route())) {
-            call = (op.route() == Route.SUM
-                            ? Call.allReduce(
-                                    Buffer.of(
-                                            outgoing,
-                                            DataType.FLOAT32,
-                                            rows,
-                                            node.output().width()),
-                                    ReduceOp.SUM)
-                            : allToAll())
-                    .labelled(stepName + node.name());
+        boolean changed = updateSplits() || rows != before;
+        if (changed || made == null) {
+            made = op.route() == Route.SUM
+                    ? Call.allReduce(
+                            Buffer.of(
+                                    outgoing,
+                                    DataType.FLOAT32,
+                                    rows,
+                                    node.output().width()),
+                            ReduceOp.SUM)
+                    : Call.allToAllFlat(
+                            Buffer.of(
+                                    incoming,
+                                    DataType.FLOAT32,
+                                    LongStream.of(receiveSplits).sum()),
+                            Buffer.of(
+                                    outgoing,
+                                    DataType.FLOAT32,
+                                    LongStream.of(sendSplits).sum()),
+                            receiveSplits,
+                            sendSplits);
         }
+        call = (routing == null ? rows > 0 : routing.isUsed(op.route()))
+                ? made.labelled(stepName.concat(node.name()))
+                : null;
         return call;
     }
 
-    private Call allToAll() {
-        long sent = 0;
-        long received = 0;
-        for (int peer = 0; peer < group.size(); peer++) {
-            sendSplits[peer] = (long) rowsTo(peer) * Run.total(op.columns().get(peer));
-            receiveSplits[peer] = (long) rowsFrom(peer) * op.widths().get(peer);
-            sent += sendSplits[peer];
-            received += receiveSplits[peer];
+    /** Says whether they differ from the last step's. */
+    private boolean updateSplits() {
+        boolean changed = false;
+        for (int peer = 0; peer < sendSplits.length; peer++) {
+            long sent = (long) rowsTo(peer) * sentWidths[peer];
+            long received = (long) rowsFrom(peer) * op.widths().get(peer);
+            changed |= sent != sendSplits[peer] || received != receiveSplits[peer];
+            sendSplits[peer] = sent;
+            receiveSplits[peer] = received;
         }
-        return Call.allToAllFlat(
-                Buffer.of(incoming, DataType.FLOAT32, received),
-                Buffer.of(outgoing, DataType.FLOAT32, sent),
-                receiveSplits,
-                sendSplits);
+        return changed;
     }
 
     void start(long input) {

@@ -3,6 +3,7 @@ package dev.lungo.runtime.collectives;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +49,8 @@ public final class CheckedGroup implements ProcessGroup {
         if (level != CheckLevel.STEP) {
             return;
         }
-        List<Call> collectives =
-                calls.stream().filter(call -> call.operation().isCollective()).toList();
+        List<Call> collectives = new ArrayList<>(calls);
+        collectives.removeIf(call -> !call.operation().isCollective());
         real.endpoint
                 .locked(() -> {
                     requireAnnounced("another step", null);

@@ -2,7 +2,6 @@ package dev.lungo.runtime.collectives;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,6 +36,7 @@ final class DirectGroup implements ProcessGroup {
     private long collectives;
     private long pointToPoints;
     private long meetings;
+    private Schedule.Digest lastStep = Schedule.Digest.EMPTY;
 
     DirectGroup(Endpoint endpoint, long id, String name, String description, List<Integer> ranks, long timeoutNanos) {
         this.endpoint = endpoint;
@@ -71,11 +71,13 @@ final class DirectGroup implements ProcessGroup {
             }
             if (isSound(call, sequence)) {
                 if (call.operation() == Operation.MONITORED_BARRIER || (strict && collective)) {
-                    Fingerprint own = Fingerprint.of(call.signature, sequence, size());
-                    LOG.log(System.Logger.Level.TRACE, () -> "group " + name + ", collective " + sequence + ": " + own);
+                    LOG.log(
+                            System.Logger.Level.TRACE,
+                            () -> "group " + name + ", collective " + sequence + ": "
+                                    + Fingerprint.of(call.signature, sequence, size()));
                     work.meeting = new Meeting(
                             this,
-                            new Schedule(List.of(own), rank, false),
+                            new Schedule(call.signature, sequence, size()),
                             call.timeoutNanos == Call.PATIENT,
                             call.signature.tag() == 0);
                 }
@@ -88,16 +90,23 @@ final class DirectGroup implements ProcessGroup {
     Work checkStep(List<Call> calls) {
         return endpoint.locked(() -> {
             Work work = new Work(this, null, collectives, timeoutNanos);
-            List<Fingerprint> fingerprints = new ArrayList<>(calls.size());
-            for (Call call : calls) {
-                long sequence = collectives + fingerprints.size();
-                if (isSound(call, sequence)) {
-                    fingerprints.add(Fingerprint.of(call.signature, sequence, size()));
-                }
+            if (!repeatsLastStep(calls)
+                    && IntStream.range(0, calls.size()).allMatch(i -> isSound(calls.get(i), collectives + i))) {
+                lastStep = Schedule.Digest.of(
+                        calls.stream().map(call -> call.signature).toList(), rank, size());
             }
-            work.meeting = new Meeting(this, new Schedule(fingerprints, rank, true), false, true);
+            work.meeting = new Meeting(this, new Schedule(lastStep, collectives, size()), false, true);
             return endpoint.start(work);
         });
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Equal calls that were made afresh are just digested again.
+    private boolean repeatsLastStep(List<Call> calls) {
+        boolean same = calls.size() == lastStep.calls().size();
+        for (int i = 0; same && i < calls.size(); i++) {
+            same = calls.get(i).signature == lastStep.calls().get(i);
+        }
+        return same;
     }
 
     /** A call that is wrong in itself fails the group too, since the others would wait for it. */

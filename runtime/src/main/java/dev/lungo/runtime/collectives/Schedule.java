@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that a rank is about to issue, as the subject of a meeting. Several are first compared by two words, and in
@@ -14,30 +15,54 @@ final class Schedule implements Meeting.Subject {
     private static final long FULL = 0;
     private static final long HASHED = 1;
 
-    private final List<Fingerprint> calls;
-    private final int rank;
-    private final boolean hashed;
+    /** The two words for some calls, wherever in the sequence they come. Decoding steps repeat theirs, so it is kept. */
+    record Digest(List<Signature> calls, long hash, long balance) {
+        static final Digest EMPTY = new Digest(List.of(), 0, 0);
 
-    Schedule(List<Fingerprint> calls, int rank, boolean hashed) {
+        static Digest of(List<Signature> calls, int rank, int size) {
+            long hash = 0;
+            long balance = 0;
+            for (int i = 0; i < calls.size(); i++) {
+                Fingerprint call = Fingerprint.of(calls.get(i), i, size);
+                hash = call.sharedHash(hash);
+                balance += call.balance(rank);
+            }
+            return new Digest(calls, hash, balance);
+        }
+    }
+
+    private final List<Signature> calls;
+    private final long firstSequence;
+    private final int size;
+    private final @Nullable Digest digest;
+
+    /** One call, compared in full at once. */
+    Schedule(Signature call, long sequence, int size) {
+        this(List.of(call), sequence, size, null);
+    }
+
+    Schedule(Digest digest, long firstSequence, int size) {
+        this(digest.calls, firstSequence, size, digest);
+    }
+
+    private Schedule(List<Signature> calls, long firstSequence, int size, @Nullable Digest digest) {
         this.calls = calls;
-        this.rank = rank;
-        this.hashed = hashed;
+        this.firstSequence = firstSequence;
+        this.size = size;
+        this.digest = digest;
     }
 
     @Override
     public long[] words(int depth) {
-        if (!hashed || depth > 0) {
-            return LongStream.concat(
-                            LongStream.of(FULL), calls.stream().flatMapToLong(call -> Arrays.stream(call.encode())))
-                    .toArray();
+        if (digest != null && depth == 0) {
+            return new long[] {HASHED, Fingerprint.mix(digest.hash, firstSequence), digest.balance};
         }
-        long hash = 0;
-        long balance = 0;
-        for (Fingerprint call : calls) {
-            hash = call.sharedHash(hash);
-            balance += call.balance(rank);
+        LongStream.Builder words = LongStream.builder().add(FULL);
+        for (int i = 0; i < calls.size(); i++) {
+            Arrays.stream(Fingerprint.of(calls.get(i), firstSequence + i, size).encode())
+                    .forEach(words);
         }
-        return new long[] {HASHED, hash, balance};
+        return words.build().toArray();
     }
 
     @Override
