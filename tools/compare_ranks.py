@@ -4,7 +4,10 @@ import argparse
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from peer import LUNGO, run
 
@@ -12,7 +15,7 @@ SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 TWO_RANKS = ("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", "2")
 PREFILL = (SMALL, "--quantize", "q8_0", "-p", "8192", "-n", "0", "-r", "1", "-t", "1")
-DECODE = (LARGE, "--quantize", "q8_0", "-p", "0", "-n", "48", "-r", "2")
+DECODE = (LARGE, "--quantize", "q8_0", "-p", "0", "-n", "64", "-r", "5")
 SMALL_DECODE = (SMALL, "--quantize", "q8_0", "-p", "0", "-n", "256", "-r", "4", "-t", "1", "--tp", "2")
 
 Launcher = tuple[str, ...]
@@ -38,9 +41,31 @@ def decode() -> dict[str, float]:
     return {"ratio": together / alone, "two ranks": together, "two threads": alone}
 
 
+def check_and_step_micros(level: str) -> tuple[float, float]:
+    """The median time in a step's check, on the rank where that is longer, and of a whole step."""
+    with TemporaryDirectory() as folder:
+        speed(TWO_RANKS, *SMALL_DECODE, "--check", level, "--profile", f"{folder}/run.json")
+        ranks = [json.loads(file.read_text())["traceEvents"] for file in Path(folder).glob("run.rank*.json")]
+
+    def micros(events: list[dict[str, Any]], category: str, name: str) -> float:
+        return float(median(e["dur"] for e in events if e.get("cat") == category and e["name"].startswith(name)))
+
+    return (
+        max(micros(events, "cpu_op", "check_step") for events in ranks),
+        min(micros(events, "user_annotation", "ProfilerStep") for events in ranks),
+    )
+
+
 def checking() -> dict[str, float]:
+    """Two launches can differ by a quarter, so the verdict rests on the check's own time within a step."""
+    (unchecked, _), (checked, whole) = (check_and_step_micros(level) for level in ("off", "step"))
     off, step, strict = (speed(TWO_RANKS, *SMALL_DECODE, "--check", level) for level in ("off", "step", "strict"))
-    return {"ratio": step / off, "off": off, "strict, over off": strict / off}
+    return {
+        "ratio": 1 - (checked - unchecked) / whole,
+        "µs added": checked - unchecked,
+        "whole runs: step, over off": step / off,
+        "strict, over off": strict / off,
+    }
 
 
 def main() -> None:

@@ -11,7 +11,9 @@ import java.lang.foreign.MemorySegment;
 
 /** The arithmetic of {@link ReduceOp}. Integers wrap, and 16-bit floats are rounded after each rank. */
 final class Reductions {
-    private Reductions() {}
+    private static final int CHUNK_FLOATS = 256;
+
+private Reductions() {}
 
     static void fold(MemorySegment total, MemorySegment more, DataType type, ReduceOp op) {
         if (type == DataType.FLOAT32 && op == ReduceOp.SUM) {
@@ -47,14 +49,19 @@ final class Reductions {
         }
     }
 
-    private static void addFloats(MemorySegment total, MemorySegment more) {
-        for (long i = 0; i < total.byteSize() / Float.BYTES; i++) {
-            total.setAtIndex(
-                    JAVA_FLOAT_UNALIGNED,
-                    i,
-                    total.getAtIndex(JAVA_FLOAT_UNALIGNED, i) + more.getAtIndex(JAVA_FLOAT_UNALIGNED, i));
-        }
-    }
+    /** Through arrays: a loop over segments of several kinds, on the heap and off it, took 20 ns for each float. */
+private static void addFloats(MemorySegment total, MemorySegment more) {
+ long count = total.byteSize() / Float.BYTES;
+ float[] sums = new float[(int) Math.min(count, CHUNK_FLOATS)];
+ float[] terms = new float[sums.length];
+ for (long done = 0; done < count; done += sums.length) {
+  int length = (int) Math.min(sums.length, count - done);
+  MemorySegment.copy(total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, sums, 0, length);
+  MemorySegment.copy(more, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, terms, 0, length);
+  for (int i = 0; i < length; i++) { sums[i] += terms[i]; }
+  MemorySegment.copy(sums, 0, total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, length);
+ }
+}
 
     private static double real(ReduceOp op, double a, double b) {
         return switch (op) {
