@@ -1,13 +1,15 @@
 """Trains small tokenizers and records what the reference libraries make of awkward texts.
 
 Writes text/src/test/resources/tokenizers: `texts.json`, and a folder per tokenizer whose `expected.json` has, for each
-text, the ids without special tokens and the decoded text where that differs from the input.
+text, the ids without special tokens and the decoded text where that differs from the input. The embedders' folders
+also have `more.json`, with further texts and a framed pair.
 """
 
 import io
 import json
 import random
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -227,6 +229,108 @@ def record_sentencepiece(name: str, byte_fallback: bool, dummy_prefix: bool) -> 
     write_expected(name, len(pieces), processor.encode("Hello", add_bos=True), [answer(text) for text in TEXTS])
 
 
+# What the normalisers of BERT and SentencePiece treat specially.
+MORE_TEXTS = [
+    *["ΟΔΟΣ İ Été", "a\ue000b\u00adc\ufffdd\u0378e", "the中the\U0002b820the\U00020000", "a$a+a€a«a»a¿a_a"],
+    *["a" * 100, "a" * 101, "the☃the ☃☃", "a▁the ##the", "a[SEP]the [CLS]", "Hello, the world. 's ?"],
+    *["ａ\u0301 ａ\u0301\u0301", "ﬁ\u0301the", "\u0600ﬁ a\u200bthe\u3000a\r\na", "a\u093e\u20dd", "\u2003 the \u2003"],
+]
+# A few of NFKC's rules: the whole table takes 240 KB.
+REPLACEMENTS = {"ﬁ": "fi", "ａ": "a", "²": "2", "e\u0301": "é", "\u001c": "", "＜": "<", "＞": ">"} | dict.fromkeys(
+    "\t\n\r\u00a0\u200b\u3000", " "
+)
+
+
+def train_unigram() -> tuple[list[tuple[str, float]], bytes]:
+    """Returns pieces in XLM-RoBERTa's order, and the compiled REPLACEMENTS."""
+
+    def codes(text: str) -> str:
+        return " ".join(f"{ord(character):X}" for character in text)
+
+    model = io.BytesIO()
+    with tempfile.NamedTemporaryFile("w", suffix=".tsv") as rules:
+        rules.writelines(f"{codes(old)}\t{codes(new)}\n" for old, new in REPLACEMENTS.items())
+        rules.flush()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter([*CORPUS, *["< / > οδοσ ΟΔΟΣ i\u0307 fi e ? $ «"] * 40]),
+            model_writer=model,
+            vocab_size=200,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_tsv=rules.name,
+            num_threads=1,
+            minloglevel=2,
+        )
+    proto = sentencepiece_model_pb2.ModelProto.FromString(model.getvalue())
+    pieces = [(piece.piece, piece.score) for piece in proto.pieces[3:]]
+    control = [(token, 0.0) for token in ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]]
+    return control + pieces, proto.normalizer_spec.precompiled_charsmap
+
+
+def embedder_tokenizers() -> dict[str, Any]:
+    scored, charsmap = train_unigram()
+    stems = sorted({piece.lstrip("▁") for piece, _ in scored[5:]} - {""})
+    control = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces = [*control, *stems, "#", *(f"##{stem}" for stem in [*stems, "▁"])]
+    named = [("[CLS]", 2), ("[SEP]", 3)]
+
+    def finish(model: Any, special: list[str], normalizer: Any, splitter: Any, frame: Any, decoder: Any) -> Any:
+        tokenizer = Tokenizer(model)
+        tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, splitter
+        tokenizer.post_processor, tokenizer.decoder = frame, decoder
+        tokenizer.add_special_tokens(special)
+        return tokenizer
+
+    def word_piece(normalizer: Any, splitter: Any, frame: Any, cleanup: bool = True) -> Any:
+        model = models.WordPiece({piece: index for index, piece in enumerate(pieces)}, unk_token="[UNK]")
+        return finish(model, control, normalizer, splitter, frame, decoders.WordPiece(cleanup=cleanup))
+
+    def unigram(steps: list[Any], splitter: Any) -> Any:
+        normalizer = normalizers.Sequence([normalizers.Precompiled(charsmap), *steps])
+        frame = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+        special = [token for token, _ in scored[:5]]
+        return finish(models.Unigram(scored, 3), special, normalizer, splitter, frame, decoders.Metaspace())
+
+    template = processors.TemplateProcessing("[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", named)
+    swapped = processors.TemplateProcessing("$A:1 [SEP]", "$B [SEP]:2 $A:1", named)
+    folding = normalizers.Sequence([normalizers.NFD(), normalizers.Lowercase(), normalizers.StripAccents()])
+    bert = pre.BertPreTokenizer()
+    return {
+        "bert": word_piece(normalizers.BertNormalizer(), bert, template),
+        "bert-cased": word_piece(
+            normalizers.BertNormalizer(lowercase=False), bert, processors.BertProcessing(named[1], named[0])
+        ),
+        "word-edges": word_piece(folding, pre.Whitespace(), swapped, cleanup=False),
+        "xlm-roberta": unigram([], pre.Sequence([pre.WhitespaceSplit(), pre.Metaspace()])),
+        "unigram-spaces": unigram([normalizers.Prepend(" ")], pre.Metaspace(prepend_scheme="never")),
+        "unigram-stripped": unigram([normalizers.Strip(left=False)], pre.Metaspace()),
+    }
+
+
+def record_embedder(name: str, tokenizer: Any, config: dict[str, Any] | None = None) -> None:
+    record(name, tokenizer, config)
+    if config is not None:
+        tokenizer = AutoTokenizer.from_pretrained(OUT / name).backend_tokenizer
+    pair = tokenizer.encode("Hello", "the world")
+    more = {
+        "ids": {text: tokenizer.encode(text, add_special_tokens=False).ids for text in MORE_TEXTS},
+        "helloSegments": tokenizer.encode("Hello").type_ids,
+        "pairIds": pair.ids,
+        "pairSegments": pair.type_ids,
+    }
+    write(OUT / name / "more.json", more)
+
+
+def record_embedders() -> None:
+    made = embedder_tokenizers()
+    for name, tokenizer in made.items():
+        record_embedder(name, tokenizer)
+    settings = {"do_lower_case": False, "strip_accents": True, "tokenize_chinese_chars": False}
+    record_embedder("config-bert", made["bert"], {"tokenizer_class": "BertTokenizer"} | settings)
+    record_embedder("config-bert-defaults", made["bert-cased"], {"tokenizer_class": "BertTokenizerFast"})
+    record_embedder("config-xlm-roberta", made["unigram-spaces"], {"tokenizer_class": "XLMRobertaTokenizer"})
+
+
 def main() -> None:
     shutil.rmtree(OUT, ignore_errors=True)
     write(OUT / "texts.json", TEXTS)
@@ -246,6 +350,7 @@ def main() -> None:
 
     record_sentencepiece("scored", byte_fallback=True, dummy_prefix=True)
     record_sentencepiece("scored-unknowns", byte_fallback=False, dummy_prefix=False)
+    record_embedders()
 
 
 if __name__ == "__main__":

@@ -18,6 +18,13 @@ public final class PromptText {
         return new PromptText(text, new BitSet());
     }
 
+    /** Text that is a user's from end to end. */
+    public static PromptText literal(String text) {
+        BitSet all = new BitSet();
+        all.set(0, text.length());
+        return new PromptText(text, all);
+    }
+
     public String text() {
         return text;
     }
@@ -25,6 +32,11 @@ public final class PromptText {
     /** Whether a control token may be read from the characters {@code [from, to)}. */
     public boolean mayHoldControlToken(int from, int to) {
         return literal.get(from, to).isEmpty();
+    }
+
+    /** Whether all the characters {@code [from, to)} came from users. */
+    public boolean isLiteral(int from, int to) {
+        return literal.get(from, to).cardinality() == to - from;
     }
 
     /** Whether the template itself ended with this marker, apart from white space. */

@@ -12,6 +12,25 @@ final class Characters {
         return Character.isSpaceChar(c) || (c >= '\t' && c <= '\r') || c == 0x85;
     }
 
+    static boolean isWhiteSpaceCodePoint(int codePoint) {
+        return Character.isBmpCodePoint(codePoint) && isWhiteSpace((char) codePoint);
+    }
+
+    /** Unicode's punctuation, and ASCII's symbols too. */
+    static boolean isPunctuation(int codePoint) {
+        return switch (Character.getType(codePoint)) {
+            case Character.CONNECTOR_PUNCTUATION,
+                    Character.DASH_PUNCTUATION,
+                    Character.START_PUNCTUATION,
+                    Character.END_PUNCTUATION,
+                    Character.INITIAL_QUOTE_PUNCTUATION,
+                    Character.FINAL_QUOTE_PUNCTUATION,
+                    Character.OTHER_PUNCTUATION -> true;
+            case Character.MATH_SYMBOL, Character.CURRENCY_SYMBOL, Character.MODIFIER_SYMBOL -> codePoint < 0x80;
+            default -> false;
+        };
+    }
+
     static boolean isWhiteSpaceOrMetaspace(char c) {
         return isWhiteSpace(c) || c == METASPACE.charAt(0);
     }

@@ -13,6 +13,8 @@ import java.util.Map;
  * @param respelled by id, the tokens that stand for other text than their spelling in the vocabulary
  */
 record Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace, Map<Integer, String> respelled) {
+    private static final List<String> CLINGING = List.of(".", "?", "!", ",", "n't", "'m", "'s", "'ve", "'re");
+
     Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace) {
         this(spelling, verbatim, dropsLeadingSpace, Map.of());
     }
@@ -29,6 +31,24 @@ record Decoder(Spelling spelling, BitSet verbatim, boolean dropsLeadingSpace, Ma
                     ? new byte[] {(byte) value}
                     : token.replace(space, " ").getBytes(StandardCharsets.UTF_8);
         };
+    }
+
+    /**
+     * WordPiece's spelling, in which a space precedes each token that does not continue a word.
+     *
+     * @param tidies whether to leave out the space before punctuation and English contractions
+     */
+    static Decoder wordPieces(String continuation, boolean tidies) {
+        Spelling spelling = token -> {
+            String text = token.startsWith(continuation) ? token.substring(continuation.length()) : " " + token;
+            if (tidies) {
+                for (String clinging : CLINGING) {
+                    text = text.replace(" " + clinging, clinging);
+                }
+            }
+            return text.getBytes(StandardCharsets.UTF_8);
+        };
+        return new Decoder(spelling, new BitSet(), true);
     }
 
     /** A normalised added token stands for the text that it matched, which may begin with a space. */

@@ -59,7 +59,7 @@ final class Encoder {
             return PromptText.trusted(normalized);
         }
         BitSet literal = new BitSet();
-        if (!normalizedTokens.isEmpty()) {
+        if (!normalizedTokens.isEmpty() && !prompt.isLiteral(from, to)) {
             StringBuilder runByRun = new StringBuilder();
             int start = from;
             while (start < to) {
@@ -77,7 +77,7 @@ final class Encoder {
                 return new PromptText(normalized, literal);
             }
         }
-        // Either nothing will ask, or characters combined across a boundary and all are safer taken as literal.
+        // All are literal, or nothing will ask, or characters combined across a boundary and this is the safe reading.
         literal.set(0, normalized.length());
         return new PromptText(normalized, literal);
     }

@@ -1,6 +1,7 @@
 package dev.lungo.text.tokenizer;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -34,21 +35,38 @@ final class GgufLoader {
     private final int bos;
     private final int eos;
     private final int unknown;
+    private final int separator;
 
     static Tokenizer load(Vocabulary vocabulary) {
         return switch (vocabulary.model()) {
             case "gpt2" -> new GgufLoader(vocabulary, -1, -1, -1).byteLevel();
             case "llama" -> new GgufLoader(vocabulary, 1, 2, 0).scored();
             case "gemma4" -> new GgufLoader(vocabulary, -1, -1, -1).rankedPieces();
+            case "bert" -> {
+                List<String> pieces = asWordPieces(vocabulary);
+                yield new GgufLoader(
+                                vocabulary,
+                                pieces,
+                                pieces.indexOf("[CLS]"),
+                                pieces.indexOf("[SEP]"),
+                                pieces.indexOf("[UNK]"))
+                        .wordPiece();
+            }
+            case "t5" -> new GgufLoader(vocabulary, -1, 1, 2).unigram();
             default ->
                 throw new IllegalArgumentException("The tokenizer " + Section.quote(vocabulary.model())
-                        + " (tokenizer.ggml.model) is not supported. Lungo reads gpt2, llama and gemma4.");
+                        + " (tokenizer.ggml.model) is not supported. Lungo reads gpt2, llama, gemma4, bert and t5.");
         };
     }
 
     private GgufLoader(Vocabulary vocabulary, int defaultBos, int defaultEos, int defaultUnknown) {
+        this(vocabulary, vocabulary.tokens(), defaultBos, defaultEos, defaultUnknown);
+    }
+
+    private GgufLoader(
+            Vocabulary vocabulary, List<String> spellings, int defaultBos, int defaultEos, int defaultUnknown) {
         this.vocabulary = vocabulary;
-        for (String token : withoutPadding(vocabulary.tokens())) {
+        for (String token : withoutPadding(spellings)) {
             tokens.add(token, tokens.size());
         }
         if (tokens.size() == 0) {
@@ -57,7 +75,26 @@ final class GgufLoader {
         bos = id("bos", vocabulary.bos(), defaultBos);
         eos = id("eos", vocabulary.eos(), defaultEos);
         unknown = id("unknown", vocabulary.unknown(), defaultUnknown);
+        separator = id("seperator", vocabulary.separator(), eos); // GGUF's own spelling.
         classify();
+    }
+
+    /** Undoes the converter's respelling, which marks the pieces that start a word instead of those that go on. */
+    private static List<String> asWordPieces(Vocabulary vocabulary) {
+        int[] types = Objects.requireNonNullElse(vocabulary.tokenTypes(), new int[0]);
+        List<String> pieces = new ArrayList<>();
+        for (String token : vocabulary.tokens()) {
+            int id = pieces.size();
+            // Older converters went by the brackets, not by the type.
+            if ((id < types.length && types[id] == CONTROL) || (token.startsWith("[") && token.endsWith("]"))) {
+                pieces.add(token);
+            } else if (token.length() > 1 && token.startsWith(Characters.METASPACE)) {
+                pieces.add(token.substring(1));
+            } else {
+                pieces.add(WordPiece.CONTINUATION + token);
+            }
+        }
+        return pieces;
     }
 
     /** Converters invent a token for each spare row of the embedding. Those are no part of the vocabulary. */
@@ -84,9 +121,10 @@ final class GgufLoader {
                 specialIds.set(tokens.idOf(marker));
             }
         }
-        for (int id : new int[] {bos, eos, unknown}) {
+        String bracketed = vocabulary.model().equals("bert") ? "<.+>|\\[.+]" : "<.+>";
+        for (int id : new int[] {bos, eos, unknown, separator}) {
             // A model may also end its text with an ordinary token, such as a newline.
-            if (id >= 0 && tokens.token(id).matches("<.+>")) {
+            if (id >= 0 && tokens.token(id).matches(bracketed)) {
                 specialIds.set(id);
             }
         }
@@ -160,6 +198,65 @@ final class GgufLoader {
                 new Decoder(Decoder.pieces(Characters.METASPACE, true), specialIds, prefixed));
     }
 
+    private Tokenizer wordPiece() {
+        Vocabulary.Normalization settings = vocabulary.normalization();
+        boolean lowercases = Objects.requireNonNullElse(settings.lowercase(), true);
+        Normalizer normalizer = Normalizer.sequence(List.of(
+                Objects.requireNonNullElse(settings.nfc(), false)
+                        ? Normalizer.unicode(java.text.Normalizer.Form.NFC)
+                        : Normalizer.NONE,
+                new BertNormalizer(
+                        true, true, Objects.requireNonNullElse(settings.stripAccents(), lowercases), lowercases)));
+        WordModel model = new WordPiece(
+                new PieceTrie(tokens, pieceIds::get),
+                WordPiece.CONTINUATION,
+                required("unknown", unknown),
+                WordPiece.USUAL_MAX_WORD_LENGTH);
+        // BERT is never run without its frame, whatever add_bos_token and add_eos_token say.
+        return new Tokenizer(
+                tokens,
+                added,
+                new Encoder(added, normalizer, CharacterSplit.AT_PUNCTUATION, model),
+                PostProcessor.bert(new int[] {required("bos", bos)}, new int[] {required("seperator", separator)}),
+                Decoder.wordPieces(WordPiece.CONTINUATION, true));
+    }
+
+    private Tokenizer unigram() {
+        float[] scores = Objects.requireNonNullElse(vocabulary.scores(), new float[0]);
+        requireOnePerToken("scores", scores.length);
+        double[] widened = new double[tokens.size()];
+        Arrays.setAll(widened, id -> scores[id]);
+        WordModel model = new Unigram(tokens, widened, pieceIds::get, required("unknown", unknown));
+
+        byte[] charsMap = vocabulary.normalization().precompiledCharsMap();
+        boolean mergesSpaces =
+                Objects.requireNonNullElse(vocabulary.normalization().removeExtraWhitespaces(), false);
+        // As in llama.cpp, merging spaces implies the prefix. Converted files rely on that.
+        boolean prefixed = mergesSpaces || Objects.requireNonNullElse(vocabulary.addSpacePrefix(), false);
+        Normalizer normalizer = Normalizer.sequence(List.of(
+                charsMap == null || charsMap.length == 0 ? Normalizer.NONE : new PrecompiledNormalizer(charsMap),
+                Normalizer.prepend(prefixed && !mergesSpaces ? " " : "")));
+        PreTokenizer words = mergesSpaces
+                ? PreTokenizer.spacedWords(PreTokenizer.Prefix.ALWAYS)
+                : new PreTokenizer.Metaspace(Characters.METASPACE, PreTokenizer.Prefix.NEVER).splitting();
+        return new Tokenizer(
+                tokens,
+                added,
+                new Encoder(added, normalizer, words, model),
+                PostProcessor.roberta(
+                        frame("bos", bos, Objects.requireNonNullElse(vocabulary.addBos(), bos >= 0)),
+                        frame("eos", separator, Objects.requireNonNullElse(vocabulary.addEos(), true))),
+                new Decoder(Decoder.pieces(Characters.METASPACE, false), specialIds, prefixed));
+    }
+
+    private static int required(String role, int id) {
+        if (id < 0) {
+            throw new IllegalArgumentException(
+                    "tokenizer.ggml.%s_token_id is missing. Convert the model again.".formatted(role));
+        }
+        return id;
+    }
+
     private MergeTable merges() {
         StringPool parts = new StringPool();
         for (String merge : vocabulary.merges()) {
@@ -170,7 +267,7 @@ final class GgufLoader {
     }
 
     private PostProcessor postProcessor(boolean bosByDefault) {
-        return new PostProcessor(
+        return PostProcessor.around(
                 frame("bos", bos, Objects.requireNonNullElse(vocabulary.addBos(), bosByDefault && bos >= 0)),
                 frame("eos", eos, Objects.requireNonNullElse(vocabulary.addEos(), false)));
     }

@@ -22,6 +22,18 @@ final class IntList {
         values[index] = value;
     }
 
+    void truncate(int newSize) {
+        size = newSize;
+    }
+
+    void reverseFrom(int first) {
+        for (int low = first, high = size - 1; low < high; low++, high--) {
+            int value = values[low];
+            values[low] = values[high];
+            values[high] = value;
+        }
+    }
+
     int size() {
         return size;
     }

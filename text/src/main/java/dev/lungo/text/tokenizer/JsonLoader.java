@@ -33,11 +33,7 @@ final class JsonLoader {
                 "model",
                 "post_processor",
                 "decoder");
-        Section modelSettings = root.section("model");
-        WordModel model = switch (modelSettings.type()) {
-            case "BPE" -> bpe(modelSettings, file);
-            default -> throw modelSettings.unsupportedType();
-        };
+        WordModel model = JsonModels.read(root.section("model"), file);
 
         TokenTable tokens = file.tokens();
         int modelSize = tokens.size();
@@ -54,6 +50,12 @@ final class JsonLoader {
             preTokenizer = new PreTokenizer.Metaspace(Characters.METASPACE, prefix);
             decoder = new Decoder(
                     Decoder.pieces(Characters.METASPACE, true), new BitSet(), prefix != PreTokenizer.Prefix.NEVER);
+        } else if (model instanceof WordPiece && config.isBert()) {
+            normalizer = config.bertNormalizer();
+            preTokenizer = CharacterSplit.AT_PUNCTUATION;
+        } else if (model instanceof Unigram && config.isXlmRoberta()) {
+            normalizer = JsonStages.precompiledOnly(root);
+            preTokenizer = config.xlmRobertaPreTokenizer();
         }
         Encoder encoder = new Encoder(added, normalizer, preTokenizer, model);
         return new Tokenizer(
@@ -62,46 +64,6 @@ final class JsonLoader {
                 encoder,
                 JsonStages.postProcessor(root, tokens.size()),
                 decoder.withNormalized(added, normalizer));
-    }
-
-    private static WordModel bpe(Section model, TokenizerFile file) {
-        TokenTable tokens = file.tokens();
-        if (tokens.size() == 0) {
-            throw model.malformed("vocab", "an object from tokens to ids");
-        }
-        model.allowOnly(
-                "type",
-                "dropout",
-                "unk_token",
-                "continuing_subword_prefix",
-                "end_of_word_suffix",
-                "fuse_unk",
-                "byte_fallback",
-                "ignore_merges");
-        if (model.has("dropout") && !(model.get("dropout") instanceof Number rate && rate.doubleValue() == 0)) {
-            throw model.unsupported("dropout");
-        }
-        for (String affix : List.of("continuing_subword_prefix", "end_of_word_suffix")) {
-            if (!model.string(affix, "").isEmpty()) {
-                throw model.unsupported("a non-empty " + affix);
-            }
-        }
-        MergeTable merges = new MergeTable(file.mergeParts(), tokens);
-        int unusable = merges.firstUnusable();
-        if (unusable >= 0) {
-            throw new IllegalArgumentException("The merge of %s and %s needs a token that the vocabulary lacks."
-                    .formatted(
-                            Section.quote(file.mergeParts().get(2 * unusable)),
-                            Section.quote(file.mergeParts().get(2 * unusable + 1))));
-        }
-        return new RankedBpe(
-                tokens,
-                tokens.size(),
-                merges,
-                model.flag("byte_fallback", false) ? new ByteTokens(tokens) : ByteTokens.NONE,
-                model.has("unk_token") ? tokens.idOf(model.string("unk_token")) : -1,
-                model.flag("fuse_unk", false),
-                model.flag("ignore_merges", false));
     }
 
     /** Lists the added tokens, and enters the new ones in the table. */

@@ -1,6 +1,7 @@
 package dev.lungo.text.tokenizer;
 
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Set;
 final class JsonStages {
     private static final int MAX_STEPS = 16;
     private static final int MAX_INSERTED_LENGTH = 16;
-    private static final int MAX_FRAME_IDS = 64;
 
     private JsonStages() {}
 
@@ -24,10 +24,43 @@ final class JsonStages {
                             Normalizer.unicode(java.text.Normalizer.Form.valueOf(step.type()));
                         case "Prepend" -> Normalizer.prepend(inserted(step, "prepend"));
                         case "Replace" -> Normalizer.replace(pattern(step), inserted(step, "content"));
+                        case "Lowercase" -> (text, atStart) -> Normalizer.lowercase(text);
+                        case "StripAccents" -> Normalizer.dropping(Characters::isMark);
+                        case "Strip" -> Normalizer.strip(step.flag("strip_left", true), step.flag("strip_right", true));
+                        case "BertNormalizer" -> bertNormalizer(step);
+                        case "Precompiled" -> precompiled(step);
                         default -> throw step.unsupportedType();
                     });
         }
         return Normalizer.sequence(normalizers);
+    }
+
+    private static Normalizer bertNormalizer(Section step) {
+        boolean lowercases = step.flag("lowercase", true);
+        return new BertNormalizer(
+                step.flag("clean_text", true),
+                step.flag("handle_chinese_chars", true),
+                step.flag("strip_accents", lowercases),
+                lowercases);
+    }
+
+    /** The normaliser without any step but SentencePiece's own. */
+    static Normalizer precompiledOnly(Section root) {
+        return Normalizer.sequence(steps(root, "normalizer", "normalizers").stream()
+                .filter(step -> step.type().equals("Precompiled"))
+                .limit(1)
+                .map(JsonStages::precompiled)
+                .toList());
+    }
+
+    private static Normalizer precompiled(Section step) {
+        byte[] charsMap;
+        try {
+            charsMap = Base64.getDecoder().decode(step.string("precompiled_charsmap"));
+        } catch (IllegalArgumentException e) {
+            throw step.malformed("precompiled_charsmap", "a string in Base64");
+        }
+        return new PrecompiledNormalizer(charsMap);
     }
 
     static PreTokenizer preTokenizer(Section root) {
@@ -49,7 +82,9 @@ final class JsonStages {
             case "Split" -> new Split(pattern(step), behavior(step), step.flag("invert", false));
             case "Digits" -> Split.isolating(step.flag("individual_digits", false) ? "\\p{N}" : "\\p{N}+");
             case "Punctuation" -> new Split(TextPattern.regex("[\\p{P}$+<=>^`|~]"), behavior(step), false);
-            case "WhitespaceSplit" -> new Split(TextPattern.regex("\\s+"), Split.Behavior.REMOVED, false);
+            case "WhitespaceSplit" -> CharacterSplit.AT_WHITE_SPACE;
+            case "Whitespace" -> CharacterSplit.AT_WORD_EDGES;
+            case "BertPreTokenizer" -> CharacterSplit.AT_PUNCTUATION;
             case "ByteLevel" -> {
                 PreTokenizer prefix = step.flag("add_prefix_space", true)
                         ? new PreTokenizer.Metaspace(" ", PreTokenizer.Prefix.ALWAYS)
@@ -58,58 +93,15 @@ final class JsonStages {
                 yield words.then(new PreTokenizer.Bytes());
             }
             case "Metaspace" -> {
-                String space = metaspace(step);
-                PreTokenizer marked = new PreTokenizer.Metaspace(space, prefix(step));
-                yield step.flag("split", true)
-                        ? marked.then(new Split(TextPattern.literal(space), Split.Behavior.MERGED_WITH_NEXT, false))
-                        : marked;
+                var marked = new PreTokenizer.Metaspace(metaspace(step), prefix(step));
+                yield step.flag("split", true) ? marked.splitting() : marked;
             }
             default -> throw step.unsupportedType();
         };
     }
 
     static PostProcessor postProcessor(Section root, int vocabularySize) {
-        PostProcessor frame = null;
-        for (Section step : steps(root, "post_processor", "processors")) {
-            switch (step.type()) {
-                case "ByteLevel" -> {} // It changes only offsets.
-                case "TemplateProcessing" -> {
-                    if (frame != null) {
-                        throw step.unsupported("a second template");
-                    }
-                    frame = template(step, vocabularySize);
-                }
-                default -> throw step.unsupportedType();
-            }
-        }
-        return frame == null ? PostProcessor.NONE : frame;
-    }
-
-    private static PostProcessor template(Section step, int vocabularySize) {
-        IntList before = new IntList();
-        IntList after = new IntList();
-        int texts = 0;
-        for (Section piece : step.sections("single")) {
-            if (piece.has("Sequence")) {
-                texts++;
-                continue;
-            }
-            Section token = step.section("special_tokens")
-                    .section(piece.section("SpecialToken").string("id"));
-            for (Object item : token.list("ids")) {
-                if (!(item instanceof Long id) || id < 0 || id >= vocabularySize) {
-                    throw token.malformed("ids", "ids from the vocabulary");
-                }
-                if (before.size() + after.size() == MAX_FRAME_IDS) {
-                    throw step.unsupported("more than " + MAX_FRAME_IDS + " tokens");
-                }
-                (texts == 0 ? before : after).add(id.intValue());
-            }
-        }
-        if (texts != 1) {
-            throw step.malformed("single", "a template that holds the text once");
-        }
-        return new PostProcessor(before.toArray(), after.toArray());
+        return new JsonFrames(vocabularySize).read(steps(root, "post_processor", "processors"));
     }
 
     /** @param unlearned the added tokens that the model's own vocabulary lacks */
@@ -120,6 +112,10 @@ final class JsonStages {
         }
         if (steps.size() == 1 && steps.getFirst().type().equals("ByteLevel")) {
             return new Decoder(ByteAlphabet::decode, unlearned, false);
+        }
+        if (steps.size() == 1 && steps.getFirst().type().equals("WordPiece")) {
+            Section step = steps.getFirst();
+            return Decoder.wordPieces(step.string("prefix", WordPiece.CONTINUATION), step.flag("cleanup", true));
         }
         String space = " ";
         boolean byteFallback = false;
@@ -152,7 +148,7 @@ final class JsonStages {
                     dropsSpace = true;
                     yield fused && firstToDrop && stripsOneLeadingSpace(step);
                 }
-                case "ByteLevel" -> false;
+                case "ByteLevel", "WordPiece" -> false;
                 default -> throw step.unsupportedType();
             };
             if (!supported) {
@@ -164,7 +160,11 @@ final class JsonStages {
 
     /** Without a decoder, the useful reading is the reverse of how the text was spelled. */
     private static Decoder undoing(Section root, BitSet unlearned) {
-        boolean byteFallback = root.section("model").flag("byte_fallback", false);
+        Section model = root.section("model");
+        if (model.type().equals("WordPiece")) {
+            return Decoder.wordPieces(model.string("continuing_subword_prefix", WordPiece.CONTINUATION), false);
+        }
+        boolean byteFallback = model.flag("byte_fallback", false);
         return preTokenizer(root).writesBytes()
                 ? new Decoder(ByteAlphabet::decode, unlearned, false)
                 : new Decoder(Decoder.pieces(Characters.METASPACE, byteFallback), unlearned, false);

@@ -1,6 +1,7 @@
 package dev.lungo.text.tokenizer;
 
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** Rewrites text before it is split. */
 interface Normalizer {
@@ -29,6 +30,40 @@ interface Normalizer {
             pattern.scan(text, (from, to, matched) -> result.append(matched ? replacement : text.substring(from, to)));
             return result.toString();
         };
+    }
+
+    static Normalizer strip(boolean left, boolean right) {
+        return (text, atStart) -> {
+            int from = 0;
+            int to = text.length();
+            while (left && atStart && from < to && Characters.isWhiteSpace(text.charAt(from))) {
+                from++;
+            }
+            while (right && from < to && Characters.isWhiteSpace(text.charAt(to - 1))) {
+                to--;
+            }
+            return text.substring(from, to);
+        };
+    }
+
+    static Normalizer dropping(IntPredicate unwanted) {
+        return (text, atStart) -> {
+            StringBuilder result = new StringBuilder(text.length());
+            text.codePoints().filter(unwanted.negate()).forEach(result::appendCodePoint);
+            return result.toString();
+        };
+    }
+
+    /** Character by character: unlike {@link String#toLowerCase}, the reference writes no final sigma. */
+    static String lowercase(String text) {
+        StringBuilder result = new StringBuilder(text.length());
+        text.codePoints().forEach(codePoint -> {
+            result.appendCodePoint(Character.toLowerCase(codePoint));
+            if (codePoint == 'İ') {
+                result.appendCodePoint(0x307); // It keeps its dot, as a mark.
+            }
+        });
+        return result.toString();
     }
 
     static Normalizer unicode(java.text.Normalizer.Form form) {

@@ -4,6 +4,11 @@ package dev.lungo.text.tokenizer;
 interface PreTokenizer {
     PreTokenizer NONE = (text, first, words) -> words.accept(text, first);
 
+    /** XLM-RoBERTa's rule, under which any run of white space counts as one space. */
+    static PreTokenizer spacedWords(Prefix prefix) {
+        return CharacterSplit.AT_WHITE_SPACE.then(new Metaspace(Characters.METASPACE, prefix).splitting());
+    }
+
     interface Words {
         /** @param first whether the word, which is never empty, starts the whole input */
         void accept(String word, boolean first);
@@ -58,6 +63,19 @@ interface PreTokenizer {
             String marked = text.replace(" ", space);
             boolean wanted = prefix == Prefix.ALWAYS || (prefix == Prefix.FIRST && first);
             words.accept(wanted && !marked.startsWith(space) ? space + marked : marked, first);
+        }
+
+        /** Also starts a word at each space. */
+        PreTokenizer splitting() {
+            return then((text, first, words) -> {
+                int start = 0;
+                while (start < text.length()) {
+                    int next = text.indexOf(space, start + 1);
+                    int end = next < 0 ? text.length() : next;
+                    words.accept(text.substring(start, end), first && start == 0);
+                    start = end;
+                }
+            });
         }
     }
 }

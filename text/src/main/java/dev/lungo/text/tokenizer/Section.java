@@ -60,6 +60,16 @@ record Section(String name, Map<?, ?> members) {
         return absent;
     }
 
+    int integer(String key, int absent, int most) {
+        if (get(key) instanceof Long value && value >= 0 && value <= most) {
+            return value.intValue();
+        }
+        if (has(key)) {
+            throw malformed(key, "a whole number from 0 to %,d".formatted(most));
+        }
+        return absent;
+    }
+
     List<?> list(String key) {
         if (get(key) instanceof List<?> items) {
             return items;

@@ -10,6 +10,13 @@ import java.util.List;
 
 /** Turns text into token ids and back, as the model's own tokenizer does. Immutable and thread-safe. */
 public final class Tokenizer {
+    /**
+     * A model's whole input.
+     *
+     * @param segments the token type of each id
+     */
+    public record Framed(int[] ids, int[] segments) {}
+
     private final TokenTable table;
     private final Encoder encoder;
     private final PostProcessor postProcessor;
@@ -52,12 +59,32 @@ public final class Tokenizer {
      */
     public int[] encode(String text, boolean addSpecialTokens) {
         int[] ids = encode(PromptText.trusted(text));
-        return addSpecialTokens ? postProcessor.apply(ids) : ids;
+        return addSpecialTokens ? frame(ids).ids() : ids;
     }
 
     /** Encodes a prompt, adding nothing. Its literal characters never become part of a control token. */
     public int[] encode(PromptText prompt) {
         return encoder.encode(prompt);
+    }
+
+    /** Encodes text from which no control token is read, adding nothing. */
+    public int[] encodeLiteral(String text) {
+        return encode(PromptText.literal(text));
+    }
+
+    /** Adds the tokens that the model wants around one text. */
+    public Framed frame(int[] ids) {
+        return postProcessor.frame(ids);
+    }
+
+    /** Joins two texts with the tokens that the model wants around and between them. */
+    public Framed frame(int[] first, int[] second) {
+        return postProcessor.frame(first, second);
+    }
+
+    /** How many tokens {@code frame} adds to a pair, or to one text. */
+    public int framingTokens(boolean pair) {
+        return postProcessor.addedTokens(pair);
     }
 
     /** The id of a token as the vocabulary spells it, or -1. */

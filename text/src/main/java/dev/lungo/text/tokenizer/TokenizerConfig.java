@@ -83,4 +83,37 @@ record TokenizerConfig(Section config, Path modelConfig) {
         }
         return config.flag("legacy", false) ? PreTokenizer.Prefix.ALWAYS : PreTokenizer.Prefix.FIRST;
     }
+
+    /** Whether {@code transformers} discards the file's normaliser and pre-tokenizer for BERT's. */
+    boolean isBert() throws IOException {
+        return hasClass(
+                List.of("BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer"),
+                List.of("bert", "distilbert", "electra", "nomic_bert"));
+    }
+
+    Normalizer bertNormalizer() {
+        boolean lowercases = config.flag("do_lower_case", true);
+        return new BertNormalizer(
+                true,
+                config.flag("tokenize_chinese_chars", true),
+                config.flag("strip_accents", lowercases),
+                lowercases);
+    }
+
+    /** Whether {@code transformers} keeps only the file's character map, and splits as XLM-RoBERTa does. */
+    boolean isXlmRoberta() throws IOException {
+        return hasClass(List.of("XLMRobertaTokenizer"), List.of("xlm-roberta"));
+    }
+
+    PreTokenizer xlmRobertaPreTokenizer() {
+        return PreTokenizer.spacedWords(
+                config.flag("add_prefix_space", true) ? PreTokenizer.Prefix.ALWAYS : PreTokenizer.Prefix.NEVER);
+    }
+
+    /** Where no class is named, the type of model implies one. */
+    private boolean hasClass(List<String> classes, List<String> modelTypes) throws IOException {
+        return config.has("tokenizer_class")
+                ? classes.contains(config.string("tokenizer_class").replace("Fast", ""))
+                : modelTypes.contains(read(modelConfig, "config").string("model_type", ""));
+    }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,8 @@ final class TokenizerFile {
 
     private final TokenTable tokens = new TokenTable();
     private final StringPool mergeParts = new StringPool();
+    private double[] scores = new double[16];
+    private int scoreCount;
     private final Section settings;
 
     TokenizerFile(Path file) throws IOException {
@@ -59,6 +62,11 @@ final class TokenizerFile {
         return tokens;
     }
 
+    /** By id; empty unless the vocabulary is a list of tokens with scores. */
+    double[] scores() {
+        return Arrays.copyOf(scores, scoreCount);
+    }
+
     StringPool mergeParts() {
         return mergeParts;
     }
@@ -80,15 +88,24 @@ final class TokenizerFile {
                 for (String token = parser.nextName(); token != null; token = parser.nextName()) {
                     addToken(token, parser);
                 }
+            } else if (name.equals("vocab") && first == JsonToken.START_ARRAY) {
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    addScoredToken(parser);
+                }
             } else if (name.equals("merges") && first == JsonToken.START_ARRAY) {
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
                     addMerge(parser);
                 }
-                // Old files name no type, and only BPE has merges.
+                // Old files name no type, but each model has a member that the others lack.
                 members.putIfAbsent("type", "BPE");
             } else {
                 members.put(name, Json.value(parser));
             }
+        }
+        if (scoreCount > 0) {
+            members.putIfAbsent("type", "Unigram");
+        } else if (members.containsKey("max_input_chars_per_word")) {
+            members.putIfAbsent("type", "WordPiece");
         }
         return members;
     }
@@ -99,6 +116,28 @@ final class TokenizerFile {
                     "The id of token " + Section.quote(token) + " should be a whole number.");
         }
         tokens.add(token, parser.getIntValue());
+    }
+
+    private void addScoredToken(JsonParser parser) {
+        if (parser.currentToken() != JsonToken.START_ARRAY || parser.nextToken() != JsonToken.VALUE_STRING) {
+            throw notScored();
+        }
+        tokens.add(parser.getString(), scoreCount);
+        if (!parser.nextToken().isNumeric()) {
+            throw notScored();
+        }
+        if (scoreCount == scores.length) {
+            scores = Arrays.copyOf(scores, scoreCount * 2);
+        }
+        scores[scoreCount] = parser.getDoubleValue();
+        if (parser.nextToken() != JsonToken.END_ARRAY) {
+            throw notScored();
+        }
+        scoreCount++;
+    }
+
+    private IllegalArgumentException notScored() {
+        return new IllegalArgumentException("Entry " + scoreCount + " of model.vocab should be a token and its score.");
     }
 
     private void addMerge(JsonParser parser) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,13 +35,14 @@ class FaultyFilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            'normalizer': {'type': 'Precompiled'}                                             | Precompiled
-            'normalizer': {'type': 'Sequence', 'normalizers': [{'type': 'Lowercase'}]}        | Lowercase
+            'normalizer': {'type': 'Precompiled', 'precompiled_charsmap': '?'}                | Base64
+            'normalizer': {'type': 'Precompiled', 'precompiled_charsmap': 'AAAA'}             | charsmap is damaged
+            'normalizer': {'type': 'Sequence', 'normalizers': [{'type': 'Nmt'}]}              | Nmt
             'normalizer': {'type': 'Prepend', 'prepend': 3}                                   | normalizer.prepend
-            'pre_tokenizer': {'type': 'BertPreTokenizer'}                                     | BertPreTokenizer
+            'pre_tokenizer': {'type': 'UnicodeScripts'}                                       | UnicodeScripts
             'pre_tokenizer': {'type': 'Split', 'pattern': {'Regex': 'a'}, 'behavior': 'Odd'}  | Odd
             'pre_tokenizer': {'type': 'Metaspace', 'replacement': ''}                         | one character
-            'post_processor': {'type': 'BertProcessing'}                                      | BertProcessing
+            'post_processor': {'type': 'BertProcessing', 'cls': ['a', 0], 'sep': ['b', 9]}    | post_processor.sep
             'post_processor': {'type': 'TemplateProcessing', 'single': []}                    | holds the text once
             'decoder': {'type': 'CTC'}                                                        | CTC
             'decoder': {'type': 'Strip', 'content': ' ', 'start': 1, 'stop': 0}               | Strip
@@ -53,8 +55,14 @@ class FaultyFilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            'type': 'WordPiece', 'vocab': {'a': 0}                              | WordPiece
-            'type': 'Unigram', 'vocab': [['a', -1.5]]                           | Unigram
+            'type': 'WordLevel', 'vocab': {'a': 0}                              | WordLevel
+            'type': 'WordPiece', 'vocab': {'a': 0}, 'unk_token': 'b'            | model.unk_token
+            'type': 'Unigram', 'vocab': {'a': 0}, 'unk_id': 0                   | model.vocab
+            'vocab': [['a', -1.5]]                                              | no unk_id
+            'vocab': [['a', -1.5]], 'unk_id': 1                                 | model.unk_id
+            'vocab': [['a', -1.5]], 'unk_id': 0, 'byte_fallback': true          | byte_fallback
+            'vocab': [['a', -1e999]], 'unk_id': 0                               | finite
+            'vocab': [['a']], 'unk_id': 0                                       | a token and its score
             'vocab': {'a': 0}, 'merges': [], 'dropout': 0.1                     | dropout
             'vocab': {'a': 0}, 'merges': [], 'end_of_word_suffix': '</w>'       | end_of_word_suffix
             'vocab': {'a': 0}, 'merges': [], 'continuing_subword_prefix': '##'  | continuing_subword_prefix
@@ -81,9 +89,26 @@ class FaultyFilesTest {
     @Test
     void aFileCutOffAnywhereIsRefused() {
         String whole = "{'model': {'vocab': {'a': 0, 'aa': 1}, 'merges': [['a', 'a']]}, 'added_tokens': []}";
-        for (int length = 0; length < whole.length(); length++) {
-            assertRefused(whole.substring(0, length), "Download it again");
+        for (String json : List.of(whole, "{'model': {'unk_id': 0, 'vocab': [['a', -1.5], ['b', -2]]}}")) {
+            for (int length = 0; length < json.length(); length++) {
+                assertRefused(json.substring(0, length), "Download it again");
+            }
         }
+    }
+
+    @Test
+    void aPairTemplateMustHoldBothTexts() {
+        String texts = "[{'Sequence': {'id': 'A'}}]";
+        String frame = "{'type': 'TemplateProcessing', 'single': " + texts + ", 'pair': " + texts + "}";
+        assertRefused("{'model': {" + MODEL + "}, 'post_processor': " + frame + "}", "each text once");
+    }
+
+    @Test
+    void anOldFilesModelIsKnownByItsMembers() throws IOException {
+        String wordPiece = "'unk_token': '?', 'max_input_chars_per_word': 9, 'vocab': {'?': 0, 'a': 1, '##a': 2}";
+        assertThat(load("{'model': {" + wordPiece + "}}").encodeLiteral("aa")).containsExactly(1, 2);
+        String unigram = "'unk_id': 0, 'vocab': [['?', 0], ['a', -1], ['aa', -3]]";
+        assertThat(load("{'model': {" + unigram + "}}").encodeLiteral("aabb")).containsExactly(1, 1, 0);
     }
 
     @Test

@@ -39,8 +39,8 @@ class GgufVocabularyTest {
     @Test
     void whatCannotBeUsedIsRefusedByName() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> load("t5", null, null, 1, null, null))
-                .withMessageContaining("\"t5\"");
+                .isThrownBy(() -> load("rwkv", null, null, 1, null, null))
+                .withMessageContaining("\"rwkv\"");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> load("gpt2", "novel", null, 1, null, null))
                 .withMessageContaining("\"novel\"");

@@ -71,7 +71,7 @@ class ReferenceAnswersTest {
                 .withMessageContaining("outside the vocabulary");
     }
 
-    private static void assertMatches(Tokenizer tokenizer, String name) throws IOException {
+    static void assertMatches(Tokenizer tokenizer, String name) throws IOException {
         Section expected = Fixtures.read(name, "expected.json");
         assertThat((long) tokenizer.size()).isEqualTo(expected.get("size"));
         assertThat(tokenizer.encode("Hello", true)).isEqualTo(Fixtures.ints(expected.list("framedHello")));
