@@ -12,6 +12,8 @@ record GgufArray(MappedFile file, int type, int count, long position) {
     /** No vocabulary that a model could use is longer. */
     private static final int MAX_ITEMS = Tensor.MAX_WIDTH;
 
+    private static final int UINT8 = 0;
+    private static final int INT8 = 1;
     private static final int UINT32 = 4;
     private static final int INT32 = 5;
     private static final int FLOAT32 = 6;
@@ -37,6 +39,10 @@ record GgufArray(MappedFile file, int type, int count, long position) {
         return of(settings, key, "32-bit integers", INT32, UINT32)
                 .bytes(4)
                 .toArray(ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN));
+    }
+
+    static byte[] octets(Settings settings, String key) {
+        return of(settings, key, "bytes", UINT8, INT8).bytes(1).toArray(ValueLayout.JAVA_BYTE);
     }
 
     /** Zero for false. */

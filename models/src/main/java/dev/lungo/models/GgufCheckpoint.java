@@ -158,7 +158,16 @@ final class GgufCheckpoint extends Checkpoint {
                 id("unknown_token_id"),
                 vocabulary.optionalFlag("add_bos_token"),
                 vocabulary.optionalFlag("add_eos_token"),
-                vocabulary.optionalFlag("add_space_prefix")));
+                vocabulary.optionalFlag("add_space_prefix"),
+                id("seperator_token_id"),
+                new Vocabulary.Normalization(
+                        vocabulary.optionalFlag("normalizer.nfc"),
+                        vocabulary.optionalFlag("normalizer.lowercase"),
+                        vocabulary.optionalFlag("normalizer.strip_accents"),
+                        vocabulary.optionalFlag("remove_extra_whitespaces"),
+                        vocabulary.has("precompiled_charsmap")
+                                ? GgufArray.octets(vocabulary, "precompiled_charsmap")
+                                : null)));
     }
 
     @Override
