@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,22 +36,30 @@ final class Containers {
         colon = Regex.whole(grammar, ": ?");
     }
 
-    Term object(Conjunction schema) {
+    Members members(Conjunction schema) {
         Set<String> required = schema.required();
-        Set<String> declared = new LinkedHashSet<>();
+        Set<String> names = new LinkedHashSet<>();
         for (SchemaNode part : schema.parts()) {
             part.spend(4L * part.properties().size());
-            part.properties().keySet().forEach(name -> declared.add(String.valueOf(name)));
+            part.properties().keySet().forEach(name -> names.add(String.valueOf(name)));
         }
-        declared.addAll(required);
-        List<String> names = List.copyOf(declared);
-        List<Term> members = names.stream()
-                .map(name ->
-                        grammar.sequence(grammar.literal(Json.write(name)), colon, values.apply(schema.property(name))))
-                .toList();
+        names.addAll(required);
+        Map<String, Term> declared = new LinkedHashMap<>();
+        names.forEach(name -> declared.put(name, values.apply(schema.property(name))));
+        return withOthers(schema, declared, required);
+    }
+
+    Term object(Conjunction schema) {
+        Members all = members(schema);
+        Set<String> required = all.required();
+        List<String> names = List.copyOf(all.declared().keySet());
+        List<Term> members = new ArrayList<>();
+        all.declared()
+                .forEach((name, value) ->
+                        members.add(grammar.sequence(grammar.literal(Json.write(name)), colon, value)));
 
         // From the back: what may follow a member, and the ways to begin before the first required one.
-        Term extra = extraMember(schema, names);
+        Term extra = grammar.sequence(all.otherName(), colon, all.otherValue());
         Term rest = grammar.repeat(grammar.sequence(comma, extra), 0, Term.MANY);
         List<Term> beginnings = new ArrayList<>(List.of(grammar.sequence(extra, rest)));
         for (int i = names.size() - 1; i >= 0; i--) {
@@ -118,7 +127,7 @@ final class Containers {
     }
 
     /** A schema that lists its properties gets no others unless it asks for them, though they would be valid. */
-    private Term extraMember(Conjunction schema, List<String> declared) {
+    private Members withOthers(Conjunction schema, Map<String, Term> declared, Set<String> required) {
         Conjunction names = Conjunction.of(schema.having("propertyNames")
                 .map(part -> part.child("propertyNames"))
                 .toList());
@@ -127,17 +136,16 @@ final class Containers {
                         && names.allowedTypes().contains("string");
         if (!namesAreFree && !declared.isEmpty()) {
             throw names.parts().getFirst().fault("is supported only for an object without listed properties");
-        } else if (schema.hasAny(Set.of("properties")) && !schema.hasAny(Set.of("additionalProperties"))) {
-            return Term.NOTHING;
         }
-        Term value = values.apply(schema.property(null));
+        boolean closed = schema.hasAny(Set.of("properties")) && !schema.hasAny(Set.of("additionalProperties"));
+        Term value = closed ? Term.NOTHING : values.apply(schema.property(null));
         if (value.isNothing()) {
-            return value;
+            return new Members(declared, required, Term.NOTHING, Term.NOTHING);
         }
         Term name = namesAreFree
-                ? scalars.quoted(otherThan(declared))
+                ? scalars.quoted(otherThan(List.copyOf(declared.keySet())))
                 : grammar.sequence(grammar.literal("\""), grammar.after(values.apply(names), "\""));
-        return grammar.sequence(name, colon, value);
+        return new Members(declared, required, name, value);
     }
 
     /** A second value under a declared name would take the place of the first. */

@@ -45,8 +45,26 @@ public final class JsonSchema {
     /** The same for only those of its values that are objects. */
     public static Term compileObject(Grammar grammar, @Nullable Object json, String name) {
         JsonSchema schema = new JsonSchema(grammar, json, name);
-        return schema.compile(
-                List.of(schema.root, SchemaNode.of(schema.root.document(), "", Map.of("type", "object"))));
+        return schema.compile(schema.rootAsObject());
+    }
+
+    /** The same objects, member by member. So the schema may not offer a choice of whole objects. */
+    public static Members compileMembers(Grammar grammar, @Nullable Object json, String name) {
+        JsonSchema schema = new JsonSchema(grammar, json, name);
+        Conjunction object = Conjunction.of(schema.rootAsObject());
+        for (String keyword : List.of("anyOf", "oneOf", "enum", "const")) {
+            object.having(keyword).findFirst().ifPresent(part -> {
+                throw part.fault(
+                        keyword, "cannot be enforced in this model's syntax for calls. Move it into a property");
+            });
+        }
+        // The whole is compiled for its checks; the members are then looked up.
+        var _ = schema.compile(schema.rootAsObject());
+        return schema.containers.members(object);
+    }
+
+    private List<SchemaNode> rootAsObject() {
+        return List.of(root, SchemaNode.of(root.document(), "", Map.of("type", "object")));
     }
 
     private Term compile(List<SchemaNode> nodes) {

@@ -26,7 +26,7 @@ sealed interface Shape {
     }
 
     /** A shape that holds its own progress, and so takes a step by making the next of its kind. */
-    sealed interface Machine extends Shape permits Sized, Until, Fork, Quoted, Quoted.Escape, Numeral, Both {
+    sealed interface Machine extends Shape permits Sized, Until, Fork, Quoted, Quoted.Escape, Numeral, Both, Spelled {
         Term step(Grammar grammar, int c);
     }
 

@@ -46,6 +46,11 @@ public final class Term {
         return equals(NOTHING);
     }
 
+    /** Whether it holds the empty text. */
+    public boolean mayEnd() {
+        return mayEnd;
+    }
+
     boolean isDone() {
         return equals(DONE);
     }

@@ -116,6 +116,7 @@ public final class TokenMasks {
     private static int plainRoom(Term term) {
         return switch (term.shape) {
             case Quoted(Term content) -> freeLength(content);
+            case Spelled(Term json, Spelling spelling) when spelling.passesPlainText() -> plainRoom(json);
             case Shape.Until until
             when until.matched() == 0 && !TokenIndex.isPlain(until.marker().charAt(0)) -> Term.MANY;
             case Shape.Sequence sequence -> plainRoom(sequence.head());
