@@ -30,7 +30,7 @@ final class ReplyParts implements ReplyParser.Sink {
 
     ReplyParts(Tokenizer tokenizer, Prompt prompt) {
         stream = new TextStream(tokenizer, prompt.markers(), prompt.continuesText());
-        parser = new ReplyParser(prompt.form(), this);
+        parser = prompt.form().parser(this);
         stops = new StopFilter(prompt.stops());
     }
 

@@ -31,6 +31,9 @@ final class ScriptedModel {
     private static final List<String> SPECIAL =
             List.of("<|im_start|>", END, "[TOOL_CALLS]", "[ARGS]", "<|python_tag|>", "[THINK]", "[/THINK]");
 
+    /** Gemma's and Harmony's markers, which are special where a script has them as pieces. */
+    private static final String MARKER = "<\\|[a-z_\"]+\\|?>|<[a-z_]+\\|>";
+
     private final List<String> vocabulary = new ArrayList<>();
     private final Map<String, Object> header = new LinkedHashMap<>();
     private final ByteBuffer data = ByteBuffer.allocate(4 << 20).order(ByteOrder.LITTLE_ENDIAN);
@@ -98,7 +101,8 @@ final class ScriptedModel {
                                 "decoder",
                                 byteLevel,
                                 "added_tokens",
-                                SPECIAL.stream()
+                                vocabulary.stream()
+                                        .filter(token -> SPECIAL.contains(token) || token.matches(MARKER))
                                         .map(token -> Map.of(
                                                 "id",
                                                 id(token),

@@ -8,6 +8,7 @@ import dev.lungo.text.chat.Chat;
 import dev.lungo.text.chat.ChatTemplate;
 import dev.lungo.text.template.TemplateException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public final class Dialect {
 
     private final ChatTemplate template;
     private final @Nullable Thinking thinking;
+    private final boolean harmony;
     // Found when first needed, since most chats have no tools.
     private boolean probed;
     private Optional<ToolSyntax> ownSyntax = Optional.empty();
@@ -36,6 +38,7 @@ public final class Dialect {
     public Dialect(ChatTemplate template, String source) {
         this.template = template;
         thinking = Thinking.usedBy(source).orElse(null);
+        harmony = HarmonyForm.isUsedBy(source);
     }
 
     /** @throws IllegalArgumentException if the template refuses the chat */
@@ -44,22 +47,32 @@ public final class Dialect {
         if (!wishes.reasoning()) {
             arguments.put("enable_thinking", false);
         }
+        boolean reasons = !Boolean.FALSE.equals(arguments.get("enable_thinking"));
+        if (harmony && !reasons) {
+            arguments.putIfAbsent("reasoning_effort", "low");
+        }
         Chat asked = new Chat(chat.messages(), chat.tools(), arguments, true);
-        ToolSyntax own = ToolHistory.isIn(asked) ? ownSyntax().orElse(null) : ToolSyntax.TAGGED;
+        if (harmony) {
+            HarmonyForm form = new HarmonyForm(wishes, reasons);
+            return new Turn(
+                    template.renderForGeneration(ToolHistory.forHarmony(asked)).followedBy(form.promptEnd()), form);
+        }
+        ToolSyntax own = ToolHistory.isIn(asked) ? ownSyntax().orElse(null) : JsonCalls.TAGGED;
         PromptText prompt = own != null
                 ? template.renderForGeneration(ToolHistory.forTemplate(asked, own))
                 : renderWithGenericTools(asked, wishes);
-        ToolSyntax syntax = Objects.requireNonNullElse(own, ToolSyntax.TAGGED);
+        ToolSyntax syntax = Objects.requireNonNullElse(own, JsonCalls.TAGGED);
+        List<String> strays = Thinking.GEMMA.equals(thinking) ? GemmaCalls.ALL_MARKERS : List.of();
         if (thinking == null || prompt.endsWithMarker(thinking.close())) {
-            return new Turn(prompt, new ReplyForm(null, false, syntax, wishes));
+            return new Turn(prompt, new InlineForm(null, false, syntax, strays, wishes));
         }
         boolean opened = prompt.endsWithMarker(thinking.open());
-        if (Boolean.FALSE.equals(arguments.get("enable_thinking"))) {
+        if (!reasons) {
             // The template has no switch of its own, so the reasoning is closed before it begins.
-            String empty = (opened ? "" : thinking.open() + "\n") + "\n" + thinking.close() + "\n\n";
-            return new Turn(prompt.followedBy(empty), new ReplyForm(null, false, syntax, wishes));
+            return new Turn(
+                    prompt.followedBy(thinking.empty(opened)), new InlineForm(null, false, syntax, strays, wishes));
         }
-        return new Turn(prompt, new ReplyForm(thinking, opened, syntax, wishes));
+        return new Turn(prompt, new InlineForm(thinking, opened, syntax, strays, wishes));
     }
 
     private PromptText renderWithGenericTools(Chat chat, Wishes wishes) {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.text.Json;
 import dev.lungo.text.chat.Chat;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts earlier calls and results, as clients send them, into the form that templates read. */
 final class ToolHistory {
     private static final int MISTRAL_ID_LENGTH = 9;
+    private static final String REASONING = "reasoning_content";
 
     private ToolHistory() {}
 
@@ -68,6 +71,10 @@ final class ToolHistory {
             List<Object> calls = new ArrayList<>();
             for (Object call : calls(original)) {
                 Map<String, @Nullable Object> function = function(call);
+                if (!(syntax instanceof JsonCalls) && !(function.get("arguments") instanceof Map)) {
+                    // These templates take arguments apart, which cannot be done to JSON that was cut off.
+                    function.put("arguments", Map.of());
+                }
                 String id = id(((Map<?, ?>) requireNonNull(call)).get("id"), syntax);
                 names.put(id, function.get("name"));
                 Map<String, Object> prepared = new LinkedHashMap<>();
@@ -79,6 +86,10 @@ final class ToolHistory {
             if (!calls.isEmpty()) {
                 message.putIfAbsent("content", "");
                 message.put("tool_calls", calls);
+                if (syntax instanceof GemmaCalls) {
+                    // Its template would put the words after the results, and end the model's turn there.
+                    moveWordsIntoReasoning(message);
+                }
             } else if (isResult(message)) {
                 String id = id(message.get("tool_call_id"), syntax);
                 message.put("tool_call_id", id);
@@ -89,10 +100,56 @@ final class ToolHistory {
         return new Chat(messages, chat.tools(), chat.arguments(), chat.addGenerationPrompt());
     }
 
+    /**
+     * gpt-oss's template writes only a message's first call, takes each result for the latest call's, and refuses words
+     * beside reasoning in a call's message.
+     */
+    static Chat forHarmony(Chat chat) {
+        List<Map<String, @Nullable Object>> messages = new ArrayList<>();
+        Deque<Map<String, @Nullable Object>> unread =
+                new ArrayDeque<>(forTemplate(chat, JsonCalls.TAGGED).messages());
+        while (!unread.isEmpty()) {
+            Map<String, @Nullable Object> message = new LinkedHashMap<>(unread.removeFirst());
+            if (calls(message).isEmpty()) {
+                messages.add(message);
+                continue;
+            }
+            moveWordsIntoReasoning(message);
+            Map<@Nullable Object, Deque<Map<String, @Nullable Object>>> results = new LinkedHashMap<>();
+            while (!unread.isEmpty() && isResult(unread.getFirst())) {
+                results.computeIfAbsent(unread.getFirst().get("tool_call_id"), _ -> new ArrayDeque<>())
+                        .add(unread.removeFirst());
+            }
+            for (Object call : calls(message)) {
+                Map<String, @Nullable Object> single = new LinkedHashMap<>(message);
+                single.put("tool_calls", List.of(requireNonNull(call)));
+                messages.add(single);
+                message.remove(REASONING);
+                Deque<Map<String, @Nullable Object>> own = results.get(((Map<?, ?>) call).get("id"));
+                if (own != null && !own.isEmpty()) {
+                    messages.add(own.removeFirst());
+                }
+            }
+            results.values().forEach(messages::addAll);
+        }
+        return new Chat(messages, chat.tools(), chat.arguments(), chat.addGenerationPrompt());
+    }
+
+    private static void moveWordsIntoReasoning(Map<String, @Nullable Object> message) {
+        if (message.get("content") instanceof String words && !words.isEmpty()) {
+            message.put(
+                    REASONING,
+                    message.get(REASONING) instanceof String thought && !thought.isEmpty()
+                            ? thought + "\n\n" + words
+                            : words);
+            message.put("content", "");
+        }
+    }
+
     /** Mistral's templates refuse any id but nine letters and digits. */
     private static String id(@Nullable Object given, ToolSyntax syntax) {
         String id = String.valueOf(Objects.requireNonNullElse(given, ""));
-        boolean strict = syntax == ToolSyntax.LISTED || syntax == ToolSyntax.MARKED;
+        boolean strict = syntax == JsonCalls.LISTED || syntax == JsonCalls.MARKED;
         return !strict || id.matches("[a-zA-Z0-9]{" + MISTRAL_ID_LENGTH + "}")
                 ? id
                 : "c" + HexFormat.of().toHexDigits(id.hashCode());

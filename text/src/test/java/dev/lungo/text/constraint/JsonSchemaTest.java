@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** An independent validator is the reference. */
 class JsonSchemaTest {
     private static final Walks WALKS = new Walks();
-    private static final SchemaRegistry VALIDATORS = SchemaRegistry.withDefaultDialect(
+    static final SchemaRegistry VALIDATORS = SchemaRegistry.withDefaultDialect(
             SpecificationVersion.DRAFT_2020_12,
             registry -> registry.schemaRegistryConfig(
                     SchemaRegistryConfig.builder().formatAssertionsEnabled(true).build()));

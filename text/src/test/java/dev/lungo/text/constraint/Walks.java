@@ -8,8 +8,10 @@ import dev.lungo.text.tokenizer.Tokenizer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -21,8 +23,11 @@ final class Walks {
 
     private final Tokenizer tokenizer;
     private final TokenIndex index;
+    private final List<String> phrases;
 
-    Walks() {
+    /** @param phrases ASCII markers that chance would never spell, and that a walk tries to now and then */
+    Walks(String... phrases) {
+        this.phrases = List.of(phrases);
         try {
             tokenizer = Fixtures.load("llama3");
         } catch (IOException e) {
@@ -47,6 +52,7 @@ final class Walks {
             SplittableRandom random = new SplittableRandom(seed);
             TokenMasks.Cursor cursor = masks.start();
             ByteArrayOutputStream text = new ByteArrayOutputStream();
+            Deque<Integer> phrase = new ArrayDeque<>();
             for (int step = 0; step < MAX_TOKENS; step++) {
                 BitSet allowed = cursor.allowed();
                 for (int token = 0; seed < 3 && token < tokenizer.size(); token++) {
@@ -55,7 +61,7 @@ final class Walks {
                                 "The mask is wrong for token " + token + " after " + text.toString(UTF_8));
                     }
                 }
-                int token = allowed.get(end) && random.nextInt(4) == 0 ? end : pick(allowed, random);
+                int token = allowed.get(end) && random.nextInt(4) == 0 ? end : pick(allowed, phrase, random);
                 if (token == end) {
                     texts.add(text.toString(UTF_8));
                     assertThat(texts.getLast().getBytes(UTF_8))
@@ -69,6 +75,19 @@ final class Walks {
         }
         assertThat(texts).as("walks that ended").hasSizeGreaterThan(walks / 4);
         return texts;
+    }
+
+    private int pick(BitSet allowed, Deque<Integer> phrase, SplittableRandom random) {
+        if (phrase.isEmpty() && !phrases.isEmpty() && random.nextInt(3) == 0) {
+            phrases.get(random.nextInt(phrases.size()))
+                    .chars()
+                    .forEach(c -> phrase.add(tokenizer.encode(Character.toString(c), false)[0]));
+        }
+        if (!phrase.isEmpty() && allowed.get(phrase.getFirst())) {
+            return phrase.removeFirst();
+        }
+        phrase.clear();
+        return pick(allowed, random);
     }
 
     /** Punctuation is favoured, or strings would hardly ever end or hold an escape. */
