@@ -30,6 +30,7 @@ def main() -> int:
     small, gpt2 = smollm2("135M"), "openai-community/gpt2"
     cases: list[tuple[str | Path, str, float]] = [(small, small, FLOAT_LIMIT), (gpt2, gpt2, FLOAT_LIMIT)]
     cases += [(peer.gguf("135M", kind), small, QUANTISED_LIMIT) for kind in ("Q8_0", "Q4_0", "Q4_K_M")]
+    cases += [(name, name, FLOAT_LIMIT) for name in ("ibm-granite/granite-3.3-2b-instruct", "HuggingFaceTB/SmolLM3-3B")]
     missed = 0
     for model, tokenizer, limit in cases:
         kl = distance(model, prose_ids(tokenizer))

@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -27,12 +26,9 @@ def speed(launcher: Launcher, *flags: str) -> float:
 
 
 def prefill() -> dict[str, float]:
-    """Two processes that never talk show what this machine's two cores can give at best."""
     alone = speed((), *PREFILL)
     together = speed(TWO_RANKS, *PREFILL, "--cp", "2")
-    with ThreadPoolExecutor(2) as pool:
-        apart = sum(pool.map(lambda _: speed((), *PREFILL), range(2)))
-    return {"ratio": together / alone, "two ranks": together, "one": alone, "two unconnected, over one": apart / alone}
+    return {"ratio": together / alone, "two ranks": together, "one": alone}
 
 
 def decode() -> dict[str, float]:

@@ -6,11 +6,14 @@ import urllib.request
 from typing import Literal
 
 import jsonschema
+import numpy
 import openai
 import pytest
-from conftest import KEY, MODEL
+from conftest import KEY, MODEL, ROOT
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel, Field
+
+from servers import serving
 
 
 class Weather(BaseModel):
@@ -101,6 +104,22 @@ def test_a_harness_can_score_continuations(server):
     assert right.logprobs.token_logprobs[-1] > wrong.logprobs.token_logprobs[-1] + 2
     pieces = client.completions.create(model=MODEL, prompt="1, 2, 3,", temperature=0, stop="6", stream=True)
     assert "".join(piece.choices[0].text for piece in pieces) == " 4, 5, "
+
+
+def test_embeddings_are_those_of_sentence_transformers():
+    name, folder = "sentence-transformers/all-MiniLM-L6-v2", ROOT / "fixtures/retrieval"
+    texts = json.loads((folder / "texts.json").read_text())["texts"]
+    with serving(ROOT / "lungo", "serve", name, "--no-idle-tuning") as server:
+        embeddings = connect(server).embeddings
+        vectors = [
+            each.embedding for each in embeddings.create(model=name, input=texts[:-1], encoding_format="float").data
+        ]
+        assert (vectors * numpy.load(folder / "real/all-MiniLM-L6-v2.npy")[:-1]).sum(axis=1).min() > 0.9999
+        # The client asks for base64 by itself, and its strict mode would refuse that before decoding it.
+        usual = openai.OpenAI(base_url=server.url + "/v1", api_key=KEY).embeddings.create(model=name, input=texts[0])
+        assert numpy.array_equal(numpy.float32(usual.data[0].embedding), numpy.float32(vectors[0]))
+        with pytest.raises(openai.BadRequestError, match="reads 256 at most"):
+            embeddings.create(model=name, input=texts)
 
 
 def test_errors_have_their_class(server, client):

@@ -10,6 +10,8 @@ module dev.lungo.models {
 
     exports dev.lungo.models to
             dev.lungo;
+    exports dev.lungo.models.family to
+            dev.lungo;
     exports dev.lungo.models.hub to
             dev.lungo;
 }

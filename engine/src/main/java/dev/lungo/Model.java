@@ -10,6 +10,8 @@ import dev.lungo.engine.Scoring;
 import dev.lungo.engine.Tuning;
 import dev.lungo.engine.records.RecordReader;
 import dev.lungo.engine.records.RecordSchema;
+import dev.lungo.engine.retrieval.Readings;
+import dev.lungo.engine.retrieval.Retrieval;
 import dev.lungo.graph.backend.TuningScope;
 import java.time.Duration;
 import java.util.List;
@@ -79,6 +81,7 @@ public final class Model implements AutoCloseable {
 
     /** As {@link #chat(List, GenerationOptions)}, but returns at once and gives the text as it is made. */
     public ReplyStream streamChat(List<Message> messages, GenerationOptions options) {
+        var _ = loaded.generator();
         return start(text.chat(ChatJson.messages(messages), Map.of(), options), options);
     }
 
@@ -100,7 +103,40 @@ public final class Model implements AutoCloseable {
 
     /** The natural logarithm of the probability of each token but the first, given those before it. */
     public double[] logProbabilities(int[] tokens) {
-        return Scoring.run(loaded.engine(), tokens.clone(), (_, _) -> {});
+        return Scoring.run(loaded.generator(), tokens.clone(), (_, _) -> {});
+    }
+
+    /** A text's vector, pooled and normalised as the model declares. */
+    public float[] embed(String text) {
+        return embed(List.of(text), EmbeddingOptions.defaults()).vectors().getFirst();
+    }
+
+    public Embeddings embed(List<String> texts) {
+        return embed(texts, EmbeddingOptions.defaults());
+    }
+
+    /**
+     * Embeds any number of texts, which share steps. Whatever they spell, they stay ordinary text.
+     *
+     * @throws ContextLengthException if one is longer than {@link #contextLength()}, unless the options truncate
+     */
+    public Embeddings embed(List<String> texts, EmbeddingOptions options) {
+        Readings readings = new Retrieval(loaded).embed(texts, options, "");
+        return new Embeddings(readings.await(), readings.tokens());
+    }
+
+    public Ranking rerank(String query, List<String> documents) {
+        return rerank(query, documents, RerankOptions.defaults());
+    }
+
+    /**
+     * Scores each document for the query, with a cross-encoder or one of Qwen3's rerankers.
+     *
+     * @throws ContextLengthException if the two are longer than {@link #contextLength()}, unless the options truncate
+     */
+    public Ranking rerank(String query, List<String> documents, RerankOptions options) {
+        Readings readings = new Retrieval(loaded).rerank(query, documents, options, "");
+        return new Ranking(readings.await(), readings.tokens());
     }
 
     /**
@@ -140,6 +176,6 @@ public final class Model implements AutoCloseable {
     }
 
     private ReplyStream start(Prompt prompt, GenerationOptions options) {
-        return new ReplyStream(Generation.start(loaded.engine(), text, prompt, options));
+        return new ReplyStream(Generation.start(loaded.generator(), text, prompt, options));
     }
 }

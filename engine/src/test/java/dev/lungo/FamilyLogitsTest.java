@@ -28,24 +28,37 @@ class FamilyLogitsTest {
     }
 
     static Stream<Arguments> models() throws IOException {
-        try (Stream<Path> folders = Files.list(Fixtures.path("models"))) {
-            List<String> names = folders.map(folder -> "models/" + folder.getFileName())
+        try (Stream<Path> first = Files.list(Fixtures.path("models"));
+                Stream<Path> further = Files.list(Fixtures.path("families"))) {
+            List<String> names = Stream.concat(first, further)
+                    .map(folder -> folder.getParent().getFileName() + "/" + folder.getFileName())
                     .filter(name -> !name.endsWith("mixed-types"))
                     .sorted()
                     .toList();
-            assertThat(names).contains("models/llama", "models/mistral", "models/qwen2", "models/qwen3", "models/gpt2");
+            assertThat(names)
+                    .contains(
+                            "models/llama",
+                            "models/gpt2",
+                            "families/qwen3.5-moe",
+                            "families/gemma4",
+                            "families/gpt-oss");
             return names.stream()
-                    .flatMap(name -> isas().flatMap(isa ->
-                            Stream.of(Arguments.of(name, "", isa), Arguments.of(name, "/model.gguf", isa))));
+                    .flatMap(name -> Stream.of("", "/model.gguf")
+                            .filter(file -> Files.exists(Fixtures.path(name + file)))
+                            .flatMap(file -> isas().map(isa -> Arguments.of(name, file, isa))));
         }
     }
 
     @ParameterizedTest
     @MethodSource("models")
     void logitsMatchTheReferenceAtEveryPosition(String name, String file, String isa) throws IOException {
-        float[][] actual =
-                logits(name + file, name, LoadOptions.builder().isa(isa).kvType("f32"));
-        assertThat(Logits.meanKl(Fixtures.matrix(name + "/logits.npy"), actual)).isLessThan(1e-5);
+        LoadOptions.Builder options = LoadOptions.builder().isa(isa).kvType("f32");
+        // Phi-3 takes its long factors only for a context beyond its original one.
+        float[][] actual = logits(name + file, name, name.endsWith("phi3-long") ? options.context(64) : options);
+
+        // Products over MXFP4 round their inputs to 8 bits.
+        assertThat(Logits.meanKl(Fixtures.matrix(name + "/logits.npy"), actual))
+                .isLessThan(name.endsWith("mxfp4") ? 6e-3 : 1e-5);
     }
 
     @ParameterizedTest

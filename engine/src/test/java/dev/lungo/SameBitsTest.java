@@ -7,6 +7,9 @@ import dev.lungo.engine.Generation;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.testing.Fixtures;
 import dev.lungo.testing.Logits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
@@ -14,9 +17,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A request's logits depend on its tokens alone. */
 class SameBitsTest {
@@ -35,6 +40,33 @@ class SameBitsTest {
         String model = Fixtures.path(name).toString();
         assertSameBits(model, () -> LoadOptions.builder().isa(isa), tokens);
         assertSurvivesExecutorModes(model, () -> LoadOptions.builder().isa(isa), tokens);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "qwen3.5",
+                "qwen3.5-moe/model.gguf",
+                "gemma3",
+                "gemma4",
+                "gemma4-moe",
+                "mixtral",
+                "gpt-oss-mxfp4",
+                "granite"
+            })
+    void everyFamilyGivesTheSameBitsHoweverItIsRun(String name) {
+        aTinyModelGivesTheSameBitsHoweverItIsRun(
+                "families/" + name, FamilyLogitsTest.isas().findFirst().orElseThrow());
+    }
+
+    @Test
+    void anExpertWithMoreTokensThanAWaveHoldsGivesTheSameBits(@TempDir Path folder) throws IOException {
+        Path config = Fixtures.copy("families/mixtral", folder).resolve("config.json");
+        Files.writeString(config, Files.readString(config).replace(": 512", ": 2048"));
+        int[] tokens = new SplittableRandom(1).ints(2000, 0, 300).toArray();
+
+        assertThat(alone(folder.toString(), LoadOptions.builder().stepTokens(2000), Diagnostics.NONE, tokens))
+                .isEqualTo(alone(folder.toString(), LoadOptions.builder().stepTokens(50), Diagnostics.NONE, tokens));
     }
 
     @Test

@@ -17,10 +17,6 @@ final class Errors {
 
     private Errors() {}
 
-    static String notInThisVersion(String feature) {
-        return "This version of Lungo does not have " + feature + ".";
-    }
-
     static String describe(Throwable failure) {
         Throwable cause = failure;
         for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {

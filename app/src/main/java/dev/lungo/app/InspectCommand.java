@@ -65,9 +65,13 @@ final class InspectCommand implements Subcommand {
                         options.kvType(),
                         Figures.size(cacheBytes),
                         memory.context()));
+        if (memory.bytesPerSequence() > 0) {
+            rows.put("windows and recurrences", Figures.size(memory.bytesPerSequence()) + " a sequence");
+        }
         rows.put(
                 "memory need",
-                Figures.size(memory.weightBytes() + cacheBytes) + " with that context full, plus the JVM and buffers");
+                Figures.size(memory.weightBytes() + cacheBytes + memory.bytesPerSequence())
+                        + " with that context full, plus the JVM and buffers");
         return rows;
     }
 

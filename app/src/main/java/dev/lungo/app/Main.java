@@ -19,7 +19,18 @@ import picocli.CommandLine.ScopeType;
         footer = {"", "MODEL is a GGUF file, a folder of safetensors, org/name, or org/name:Q4_K_M."})
 public final class Main {
     private static final List<String> COMMANDS = List.of(
-            "run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "collectives", "doctor");
+            "run",
+            "serve",
+            "score",
+            "embed",
+            "tokenize",
+            "bench",
+            "pull",
+            "inspect",
+            "plans",
+            "trace",
+            "collectives",
+            "doctor");
 
     @Option(
             names = {"-h", "--help"},
@@ -159,7 +170,7 @@ public final class Main {
             case "doctor" -> new DoctorCommand();
             case "trace" -> new TraceCommand();
             case "collectives" -> new CollectivesCommand();
-            case "embed" -> throw new UsageException(Errors.notInThisVersion("the command " + name));
+            case "embed" -> new EmbedCommand();
             default ->
                 throw new UsageException(
                         "'%s' is not a command. Use one of %s.".formatted(name, String.join(", ", COMMANDS)));

@@ -50,7 +50,8 @@ class UsageTest {
             run MODEL --tp 2 --device cuda | only on the CPU
             bench MODEL --check loose | strict
             bench MODEL --timeout 0 | timeout must be
-            embed MODEL | does not have the command embed
+            embed MODEL | --file
+            embed MODEL -f - --dimensions 0 | dimensions must be
             serve | MODEL
             serve MODEL --port 65536 | --port must be
             serve MODEL MODEL | --alias
@@ -86,8 +87,7 @@ class UsageTest {
     @Test
     void helpShowsOnlyWhatExists() {
         assertThat(Cli.lungo("--help").result())
-                .contains("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "doctor")
-                .doesNotContain("embed");
+                .contains("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "doctor", "embed");
         assertThat(Cli.lungo("run", "--help").result()).contains("--min-p", "cuda:N", "--tp");
     }
 

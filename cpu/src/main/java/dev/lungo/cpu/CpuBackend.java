@@ -44,6 +44,11 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
+    public boolean hasRings() {
+        return true;
+    }
+
+    @Override
     public Map<String, String> survey() {
         CpuFeatures cpu = CpuFeatures.here();
         Map<String, String> survey = new LinkedHashMap<>();

@@ -10,76 +10,80 @@ import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.parallel.Rank;
 import dev.lungo.graph.parallel.Sharding;
 import dev.lungo.models.Checkpoint;
+import dev.lungo.models.family.Purpose;
 import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanStore;
 import java.util.Locale;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checkpoint compiled for a device, on one rank or several.
  *
  * @param program null on a rank that follows
- * @param tokenBytes what one more token of cache takes in this process
+ * @param outputs the length of a sampled row
+ * @param needs of the whole network
  */
 record Compilation(
-        @Nullable Program program, int vocabulary, long weightBytes, long tokenBytes, int stripes, boolean onGpu) {
+        @Nullable Program program,
+        int vocabulary,
+        int outputs,
+        Job.Needs needs,
+        int stripes,
+        boolean isRecurrent,
+        boolean readsWholeTexts,
+        boolean onGpu) {
     /** @param job null for one rank */
     static Compilation of(
             Checkpoint checkpoint, Backend backend, LoadOptions options, Diagnostics diagnostics, @Nullable Job job) {
         Network network = LoadedModel.network(checkpoint, options);
-        int trainedContext = Math.min(checkpoint.contextLength(), network.positionLimit());
-        int vocabulary = Math.min(network.vocabulary(), network.logits().width());
+        int longest = Math.min(
+                options.context().isPresent() ? checkpoint.contextLength() : checkpoint.usualContext(),
+                network.positionLimit());
+        boolean generates = checkpoint.purpose() instanceof Purpose.Generate;
+        int vocabulary =
+                generates ? Math.min(network.vocabulary(), network.logits().width()) : network.vocabulary();
+        int sequences = diagnostics.wantsSmallCache() ? 1 : options.parallel();
         MemoryBudget memory = MemoryBudget.of(backend);
-        Job.Needs whole = needs(network, backend, options, 1);
-        BiFunction<Job.Needs, MemoryBudget, StepLimits> capacity = (needs, budget) -> Capacity.limits(
-                options,
-                trainedContext,
-                needs.weightBytes(),
-                needs.stepBytesPerToken(),
-                needs.tokenBytes(),
-                budget,
-                diagnostics.wantsSmallCache() ? 1 : options.parallel());
+        Sizing alone = new Sizing(network, backend, options, longest, 1, sequences);
+        Job.Needs whole = alone.needs(network);
+        int stripes = 1;
+        Program program;
         if (job == null) {
-            ProgramOptions own = programOptions(
-                    capacity.apply(whole, memory),
-                    options,
-                    diagnostics,
-                    options.threads().orElse(0),
-                    null);
-            return new Compilation(
-                    backend.compile(network, own),
-                    vocabulary,
-                    whole.weightBytes(),
-                    whole.tokenBytes(),
-                    1,
-                    memory.onGpu());
+            program = backend.compile(
+                    network,
+                    programOptions(
+                            alone.limits(whole, memory),
+                            options,
+                            diagnostics,
+                            options.threads().orElse(0),
+                            null));
+        } else {
+            job.agree(network, longest);
+            Sharding sharding = Sharding.of(
+                    network,
+                    options.contextParallel(),
+                    options.cpMode().map("ring"::equals).orElse(null),
+                    options.tensorParallel());
+            stripes = sharding.stripes();
+            Sizing sizing = new Sizing(network, backend, options, longest, stripes, sequences);
+            StepLimits limits =
+                    job.limits(rank -> sizing.needs(sharding.part(network, rank)), sharding, memory, sizing::limits);
+            program = job.compile(
+                    network,
+                    sharding,
+                    diagnostics.poison() ? vocabulary - 1 : 0,
+                    (part, rank, threads) ->
+                            backend.compile(part, programOptions(limits, options, diagnostics, threads, rank)));
         }
-        job.agree(network, trainedContext);
-        Sharding sharding = Sharding.of(
-                network,
-                options.contextParallel(),
-                options.cpMode().map("ring"::equals).orElse(null),
-                options.tensorParallel());
-        int stripes = sharding.stripes();
-        StepLimits chosen = job.limits(
-                rank -> needs(sharding.part(network, rank), backend, options, stripes), sharding, memory, capacity);
-        StepLimits limits = new StepLimits(
-                chosen.tokens(), chosen.sequences(), chosen.context(), Math.ceilDiv(chosen.pages(), stripes) * stripes);
-        Program program = job.compile(
-                network,
-                sharding,
-                diagnostics.poison() ? vocabulary - 1 : 0,
-                (part, rank, threads) ->
-                        backend.compile(part, programOptions(limits, options, diagnostics, threads, rank)));
-        return new Compilation(program, vocabulary, whole.weightBytes(), whole.tokenBytes(), stripes, false);
-    }
-
-    private static Job.Needs needs(Network network, Backend backend, LoadOptions options, int stripes) {
-        return new Job.Needs(
-                backend.weightBytes(network),
-                Capacity.stepBytesPerToken(network),
-                Math.ceilDiv(LoadedModel.kvType(options).bytesPerToken(network.states()), stripes));
+        return new Compilation(
+                program,
+                vocabulary,
+                generates ? vocabulary : network.logits().width(),
+                whole,
+                stripes,
+                !network.recurrences().isEmpty(),
+                network.readsWholeTexts(),
+                memory.onGpu());
     }
 
     private static ProgramOptions programOptions(

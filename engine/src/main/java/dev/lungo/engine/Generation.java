@@ -44,7 +44,7 @@ public final class Generation implements ReplyListener {
 
     /** Continues the tokens. */
     public static Generation start(LoadedModel model, int[] prompt, GenerationOptions options) {
-        return start(model.engine(), model.text(), model.text().completion(prompt, options), options);
+        return start(model.generator(), model.text(), model.text().completion(prompt, options), options);
     }
 
     public static Generation start(Engine engine, ModelText text, Prompt prompt, GenerationOptions options) {

@@ -9,6 +9,7 @@ import dev.lungo.engine.observe.ProfilerSetUp;
 import dev.lungo.engine.ranks.Job;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.PagePool;
+import dev.lungo.engine.schedule.SeatPool;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
@@ -16,6 +17,7 @@ import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.Checkpoint;
+import dev.lungo.models.family.Purpose;
 import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
 import dev.lungo.runtime.collectives.Ranks;
@@ -32,10 +34,14 @@ import java.util.function.LongSupplier;
 
 /** A checkpoint compiled for a device, with its engine running. The files are closed again. */
 public final class LoadedModel implements AutoCloseable {
+    private static final int FEW_SEATS = 8;
+
     private final Program program;
     private final Engine engine;
     private final CompletableFuture<ModelText> text;
     private final String summary;
+    private final Purpose purpose;
+    private final boolean judges;
     private final LongSupplier uncommittedBytes;
 
     /** @throws LungoException if the model cannot be found, read or run here */
@@ -128,9 +134,16 @@ public final class LoadedModel implements AutoCloseable {
     }
 
     public static Network network(Checkpoint checkpoint, LoadOptions options) {
-        return checkpoint.network(options.quantize()
-                .map(type -> ElementType.valueOf(type.toUpperCase(Locale.ROOT)))
-                .orElse(null));
+        return checkpoint.network(
+                options.quantize()
+                        .map(type -> ElementType.valueOf(type.toUpperCase(Locale.ROOT)))
+                        .orElse(null),
+                options.context().orElse(0));
+    }
+
+    /** What one more token of context takes, and what a sequence takes however long it is. */
+    public static Job.Needs needs(Network network, Backend backend, LoadOptions options, int longest) {
+        return new Sizing(network, backend, options, longest, 1, 1).needs(network);
     }
 
     public static KvType kvType(LoadOptions options) {
@@ -145,23 +158,48 @@ public final class LoadedModel implements AutoCloseable {
             CompletableFuture<ModelText> text) {
         this.text = text;
         program = requireNonNull(compiled.program());
+        purpose = checkpoint.purpose();
+        judges = checkpoint.judges();
         StepLimits limits = program.step().limits();
         summary = String.format(
                 Locale.ROOT,
                 "%s, %,d MB of weights, context %,d, %s kernels on %s",
                 checkpoint.architecture(),
-                Math.ceilDiv(compiled.weightBytes(), 1 << 20),
+                Math.ceilDiv(compiled.needs().weightBytes(), 1 << 20),
                 limits.context(),
                 program.kernels(),
                 program.hardware());
+        int seatCount = limits.seats().count();
+        if (seatCount > 0 && seatCount < Math.min(limits.sequences(), FEW_SEATS)) {
+            System.getLogger("dev.lungo")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Memory holds the windows or recurrent state of only %d sequences, snapshots of prefixes included, so few requests run at once. Lower step-tokens, or use a smaller model."
+                                    .formatted(seatCount));
+        }
         try {
+            SeatPool seats = new SeatPool(
+                    limits.seats().count(),
+                    compiled.isRecurrent(),
+                    program::copySeat,
+                    diagnostics.poison() ? program::poisonSeat : _ -> {});
             PagePool pages = new PagePool(
                     limits.pages(),
                     compiled.stripes(),
-                    options.prefixCache(),
-                    diagnostics.poison() ? program::poison : _ -> {});
-            engine = new Engine(program, pages, compiled.vocabulary(), options.maxQueue());
-            uncommittedBytes = () -> compiled.onGpu() ? 0 : pages.untouched() * compiled.tokenBytes() * StepLimits.PAGE;
+                    options.prefixCache() && !compiled.readsWholeTexts(),
+                    diagnostics.poison() ? program::poison : _ -> {},
+                    seats);
+            engine = new Engine(
+                    program,
+                    pages,
+                    compiled.vocabulary(),
+                    compiled.outputs(),
+                    compiled.readsWholeTexts(),
+                    options.maxQueue());
+            Job.Needs needs = compiled.needs();
+            uncommittedBytes = () -> compiled.onGpu()
+                    ? 0
+                    : pages.untouched() * needs.tokenBytes() * StepLimits.PAGE + seats.untouched() * needs.seatBytes();
             MemoryBudget.UNCOMMITTED.add(uncommittedBytes);
         } catch (RuntimeException | Error e) {
             program.close();
@@ -171,6 +209,32 @@ public final class LoadedModel implements AutoCloseable {
 
     public Engine engine() {
         return engine;
+    }
+
+    /** The engine, for work that needs the logits of next tokens. */
+    public Engine generator() {
+        if (purpose instanceof Purpose.Generate) {
+            return engine;
+        }
+        throw cannot("predict text", "a language model");
+    }
+
+    public Purpose purpose() {
+        return purpose;
+    }
+
+    /** As {@link Checkpoint#judges}. */
+    public boolean judges() {
+        return judges;
+    }
+
+    public LungoException cannot(String action, String better) {
+        String own = switch (purpose) {
+            case Purpose.Generate _ -> "generates text";
+            case Purpose.Embed _ -> "is an embedder";
+            case Purpose.Rank _ -> "is a reranker";
+        };
+        return new LungoException("This model %s, and cannot %s. Use %s.".formatted(own, action, better));
     }
 
     /** For its descriptions and plans: only the engine's thread may run it. */

@@ -81,7 +81,10 @@ public final class ModelText {
                 answer(options),
                 options.reasoning());
         Dialect.Turn turn = Failures.translate(() -> dialect().turn(Chat.fromJson(json), wishes));
-        return prompt(tokenize(() -> tokenizer.encode(turn.prompt())), turn.form(), options, false);
+        Prompt prompt = prompt(tokenize(() -> tokenizer.encode(turn.prompt())), turn.form(), options, false);
+        return messages.getLast() instanceof Map<?, ?> last && "tool".equals(last.get("role"))
+                ? prompt.followingTool()
+                : prompt;
     }
 
     public Prompt completion(int[] tokens, GenerationOptions options) {
@@ -151,14 +154,14 @@ public final class ModelText {
         }
         markers.removeIf(id -> !tokenizer.isSpecial(id));
         if (!form.isConstrained()) {
-            return new Prompt(tokens, form, markers, null, stops, continuesText);
+            return new Prompt(tokens, form, markers, null, stops, continuesText, false);
         }
         try (Span _ = Profiler.global().operation("compile constraint")) {
             Grammar grammar = new Grammar();
             Term reply = Failures.translate(() -> form.compile(grammar));
             Term start = !continuesText && tokenizer.dropsLeadingSpace() ? grammar.fork(" ", reply, reply) : reply;
             TokenMasks masks = new TokenMasks(tokenIndex(), grammar, start, endTokens, markers);
-            return new Prompt(tokens, form, markers, masks, stops, continuesText);
+            return new Prompt(tokens, form, markers, masks, stops, continuesText, false);
         }
     }
 

@@ -19,8 +19,13 @@ public record Prompt(
         Set<Integer> markers,
         @Nullable TokenMasks masks,
         StopStrings stops,
-        boolean continuesText) {
+        boolean continuesText,
+        boolean followsTool) {
     public Prompt withTokens(int[] others) {
-        return new Prompt(others, form, markers, masks, stops, continuesText);
+        return new Prompt(others, form, markers, masks, stops, continuesText, followsTool);
+    }
+
+    Prompt followingTool() {
+        return new Prompt(tokens, form, markers, masks, stops, continuesText, true);
     }
 }

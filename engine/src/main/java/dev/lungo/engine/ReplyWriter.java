@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one reply on the engine's thread: it samples each token, decides when to end, and tells a listener. */
 public final class ReplyWriter implements Request.Client {
+    /** No template has more between the assistant's role and its reply. */
+    private static final int MOST_OPENING_TOKENS = 8;
+
     private final Request request;
     private final ReplyListener listener;
     private final Extras extras;
@@ -75,6 +78,15 @@ public final class ReplyWriter implements Request.Client {
         maxTokens = Math.min(options.maxTokens().orElse(Integer.MAX_VALUE), context - length);
         request = new Request(this.prompt, extras.scoresPrompt() ? 0 : length - 1, this);
         request.sharePrefix();
+        // Chats part after their system message, and where the next turn drops this one's opening and reasoning.
+        IntStream.range(0, length)
+                .filter(i -> model.endTokens().contains(this.prompt[i]))
+                .findFirst()
+                .ifPresent(request::mark);
+        request.mark(length - MOST_OPENING_TOKENS);
+        if (prompt.followsTool()) {
+            request.followTool();
+        }
         request.queueAs(options.caller());
         options.timeout().ifPresent(timeout -> request.expireAfter(startNanos, TimeUnit.NANOSECONDS.convert(timeout)));
         if (options.speculation()) {

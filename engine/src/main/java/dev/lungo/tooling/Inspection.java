@@ -4,6 +4,7 @@ import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.LoadedModel;
+import dev.lungo.engine.ranks.Job;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.models.Checkpoint;
@@ -29,7 +30,7 @@ public record Inspection(
     public record Entry(String name, String type, long[] shape, long bytes) {}
 
     /** @param context the tokens asked for, or else the model's own limit */
-    public record Memory(long weightBytes, long cacheBytesPerToken, int context) {}
+    public record Memory(long weightBytes, long cacheBytesPerToken, long bytesPerSequence, int context) {}
 
     public static Inspection of(String model, LoadOptions options) {
         Backend backend = Backends.usable(options.device());
@@ -42,11 +43,12 @@ public record Inspection(
                 String problem = null;
                 try {
                     Network network = LoadedModel.network(checkpoint, options);
-                    long tokenBytes = LoadedModel.kvType(options).bytesPerToken(network.states());
+                    Job.Needs needs = LoadedModel.needs(network, backend, options, checkpoint.usualContext());
                     memory = new Memory(
-                            backend.weightBytes(network),
-                            tokenBytes,
-                            options.context().orElse(checkpoint.contextLength()));
+                            needs.weightBytes(),
+                            needs.tokenBytes(),
+                            needs.seatBytes(),
+                            options.context().orElse(checkpoint.usualContext()));
                 } catch (ModelFileException | IllegalArgumentException e) {
                     problem = e.getMessage();
                 }

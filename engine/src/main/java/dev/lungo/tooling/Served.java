@@ -1,7 +1,9 @@
 package dev.lungo.tooling;
 
+import dev.lungo.EmbeddingOptions;
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
+import dev.lungo.RerankOptions;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.LoadedModel;
@@ -10,10 +12,13 @@ import dev.lungo.engine.Prompt;
 import dev.lungo.engine.ReplyWriter;
 import dev.lungo.engine.Tuning;
 import dev.lungo.engine.ranks.Leader;
+import dev.lungo.engine.retrieval.Readings;
+import dev.lungo.engine.retrieval.Retrieval;
 import dev.lungo.engine.schedule.Counters;
 import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.Request;
 import dev.lungo.graph.backend.TuningScope;
+import dev.lungo.models.family.Purpose;
 import dev.lungo.runtime.collectives.Health;
 import dev.lungo.runtime.plans.PlanStatistics;
 import dev.lungo.runtime.plans.TuneOutcome;
@@ -22,6 +27,7 @@ import dev.lungo.tooling.stream.ReplyListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 
 /** A loaded model as a server needs it: nothing here waits for a reply. Thread-safe. */
 public final class Served implements AutoCloseable {
@@ -46,6 +52,13 @@ public final class Served implements AutoCloseable {
 
     public record Job(Input input, GenerationOptions options, int copy, Extras extras, ReplyListener listener) {}
 
+    /**
+     * Texts that the model is reading.
+     *
+     * @param outcome a vector or a score for each. Its callbacks run on the engine's thread
+     */
+    public record Rows(int tokens, CompletionStage<List<float[]>> outcome, Runnable cancel) {}
+
     /** The first five are levels, and the rest totals. */
     public record Statistics(
             int running,
@@ -66,7 +79,9 @@ public final class Served implements AutoCloseable {
     private Served(LoadedModel model) {
         this.model = model;
         text = model.text();
-        text.prepareForConstraints();
+        if (model.purpose() instanceof Purpose.Generate) {
+            text.prepareForConstraints();
+        }
     }
 
     public static Served load(String name, LoadOptions options) {
@@ -81,11 +96,12 @@ public final class Served implements AutoCloseable {
 
     /** @param messages as OpenAI's API has them, with each content a string */
     public Input chat(List<?> messages, Map<?, ?> templateArguments, GenerationOptions options) {
+        var _ = model.generator();
         return new Input(text.chat(messages, templateArguments, options));
     }
 
     public List<Input> completions(List<int[]> prompts, GenerationOptions options) {
-        prompts.forEach(model.engine()::requireReadable);
+        prompts.forEach(model.generator()::requireReadable);
         Prompt shared = text.completion(new int[0], options);
         return prompts.stream()
                 .map(tokens -> new Input(shared.withTokens(tokens)))
@@ -107,6 +123,22 @@ public final class Served implements AutoCloseable {
                 .toList();
         engine.submit(requests);
         return () -> requests.forEach(engine::cancel);
+    }
+
+    public Rows embed(List<String> texts, EmbeddingOptions options, String caller) {
+        return rows(new Retrieval(model).embed(texts, options, caller));
+    }
+
+    public Rows embedTokens(List<int[]> texts, EmbeddingOptions options, String caller) {
+        return rows(new Retrieval(model).embedTokens(texts, options, caller));
+    }
+
+    public Rows rerank(String query, List<String> documents, RerankOptions options, String caller) {
+        return rows(new Retrieval(model).rerank(query, documents, options, caller));
+    }
+
+    private static Rows rows(Readings readings) {
+        return new Rows(readings.tokens(), readings.rows(), readings::cancel);
     }
 
     /** Refuses early, before a request is worth reading. */

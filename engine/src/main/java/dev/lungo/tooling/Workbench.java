@@ -1,13 +1,16 @@
 package dev.lungo.tooling;
 
+import dev.lungo.EmbeddingOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Scoring;
 import dev.lungo.engine.Tuning;
+import dev.lungo.engine.retrieval.Retrieval;
 import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.TuneOutcome;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
@@ -53,17 +56,22 @@ public final class Workbench implements AutoCloseable {
 
     /** As {@link dev.lungo.Model#logProbabilities}, showing the logits on the way. */
     public double[] score(int[] tokens, LogitsObserver observer) {
-        return Scoring.run(model.engine(), tokens, observer::accept);
+        return Scoring.run(model.generator(), tokens, observer::accept);
+    }
+
+    /** As {@link dev.lungo.Model#embed}. */
+    public List<float[]> embed(List<String> texts, EmbeddingOptions options) {
+        return new Retrieval(model).embed(texts, options, "").await();
     }
 
     /** Tokens per second, over all requests, of each timed repeat of reading a prompt. */
     public double[] benchPrefill(int promptTokens, int depth, int parallel, int repeats) {
-        return new Bench(model.engine(), depth, parallel, repeats, promptTokens, 1).run();
+        return new Bench(model.generator(), depth, parallel, repeats, promptTokens, 1).run();
     }
 
     /** The same for writing a reply. */
     public double[] benchDecode(int replyTokens, int depth, int parallel, int repeats) {
-        return new Bench(model.engine(), depth, parallel, repeats, 1, replyTokens).run();
+        return new Bench(model.generator(), depth, parallel, repeats, 1, replyTokens).run();
     }
 
     /** As {@link dev.lungo.Model#tune}, with a line for each search. It fails if it cannot store the plans. */

@@ -1,7 +1,9 @@
 package dev.lungo.graph;
 
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Mask;
+import dev.lungo.graph.ir.Mixture;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,11 +53,12 @@ public final class Graph {
 
     /** The matrix {@code name.weight}, which must have this shape. */
     public Weight weight(String name, int rows, int columns) {
-        Weight weight = optional(name + ".weight", rows, columns);
-        if (weight == null) {
-            throw weights.missing(prefix + name + ".weight");
-        }
-        return weight;
+        return required(name + ".weight", rows, columns);
+    }
+
+    /** A vector by its whole name. */
+    public Weight vector(String name, int length) {
+        return required(name, 1, length);
     }
 
     /** The table's row for each token. */
@@ -67,9 +71,24 @@ public final class Graph {
         return node("position_embd", new Op.Lookup(table, Op.Lookup.Index.POSITION), Rows.TOKENS, table.columns());
     }
 
+    /** The table's first row for the tokens of a text, and its second, if it has one, for those of a second text. */
+    public Value embedSegments(Weight table) {
+        return node("token_types", new Op.Lookup(table, Op.Lookup.Index.SEGMENT), Rows.TOKENS, table.columns());
+    }
+
     /** Normalises each head of x on its own; a value that was not split is one head. */
     public Value rmsNorm(String name, Value x, float epsilon) {
         return norm(Op.Norm.Kind.RMS, name, x, epsilon);
+    }
+
+    /** The same with a scale of the family's choosing. */
+    public Value rmsNorm(Weight scale, Value x, float epsilon) {
+        return sameShape("norm", new Op.Norm(Op.Norm.Kind.RMS, scale, null, epsilon), x);
+    }
+
+    /** x times the one number {@code name.weight}. */
+    public Value scale(String name, Value x) {
+        return sameShape(name, new Op.Scale(weight(name, 1, 1)), x);
     }
 
     public Value layerNorm(String name, Value x, float epsilon) {
@@ -92,21 +111,60 @@ public final class Graph {
         return attend(q, k, v, mask, (float) (1 / Math.sqrt(q.headSize)));
     }
 
-    /** Declares this layer's state, stores k and v in it, and lets each group of query heads attend to its KV head. */
+    /** Lets each group of query heads attend to its KV head. */
     public Value attend(Value q, Value k, Value v, Mask mask, float scale) {
+        return attend(q, store(k, v, mask), scale, null);
+    }
+
+    /** Declares this layer's state, and stores k and v in it. */
+    public KvState store(Value k, Value v, Mask mask) {
         require(
-                Stream.of(q, k, v).allMatch(x -> x.headSize == q.headSize && x.tensor.rows() == Rows.TOKENS)
-                        && k.width() == v.width()
-                        && q.width() % k.width() == 0,
-                "queries %s cannot attend to keys %s and values %s in heads of %d",
-                q.tensor,
+                Stream.of(k, v).allMatch(x -> x.headSize == k.headSize && x.tensor.rows() == Rows.TOKENS)
+                        && k.width() == v.width(),
+                "keys %s do not fit values %s in heads of %d",
                 k.tensor,
                 v.tensor,
-                q.headSize);
+                k.headSize);
         KvState state = new KvState(states.size(), k.width() / k.headSize, k.headSize, mask);
         states.add(state);
         nodes.add(new Node(prefix + "store_kv", new Op.StoreKv(state), List.of(k.tensor, v.tensor), List.of()));
-        return sameShape("attend", new Op.Attend(state, q.width() / q.headSize, scale), q);
+        return state;
+    }
+
+    /** Attention over what this layer or an earlier one has stored. */
+    public Value attend(Value q, KvState state, float scale, @Nullable Weight sinks) {
+        int heads = q.width() / q.headSize;
+        require(
+                q.headSize == state.headSize() && q.tensor.rows() == Rows.TOKENS && heads % state.heads() == 0,
+                "queries %s cannot attend to %d heads of size %d",
+                q.tensor,
+                state.heads(),
+                state.headSize());
+        return sameShape("attend", new Op.Attend(state, heads, scale, sinks, false), q);
+    }
+
+    /** As {@link Op.DeltaRule}, with state of its own. */
+    public Value deltaRule(DeltaShape shape, Value q, Value k, Value v, Value strength, Value step) {
+        Op op = new Op.DeltaRule(
+                shape,
+                weight("ssm_conv1d", shape.channels(), shape.taps()),
+                vector("ssm_a", shape.valueHeads()),
+                vector("ssm_dt.bias", shape.valueHeads()));
+        return node("delta_rule", op, Rows.TOKENS, shape.valueWidth(), q, k, v, strength, step)
+                .splitHeads(shape.valueSize());
+    }
+
+    /** As {@link Op.Experts}. An expert's weights are named as in {@code ffn_up_exps.7.weight}. */
+    public Value experts(Value x, Value scores, Mixture mixture, Op.RowWise gating, @Nullable Weight gains) {
+        require(scores.width() == mixture.experts(), "%s does not score %d experts", scores.tensor, mixture.experts());
+        Op op = new Op.Experts(
+                mixture,
+                each("ffn_gate_exps", mixture, mixture.width(), x.width()),
+                each("ffn_up_exps", mixture, mixture.width(), x.width()),
+                gating,
+                each("ffn_down_exps", mixture, x.width(), mixture.width()),
+                gains);
+        return sameShape("experts", op, x, scores);
     }
 
     Value project(String name, Value x, Weight weight, @Nullable Weight bias) {
@@ -142,6 +200,26 @@ public final class Graph {
     private Value norm(Op.Norm.Kind kind, String name, Value x, float epsilon) {
         Weight scale = weight(name, 1, x.headSize);
         return sameShape(name, new Op.Norm(kind, scale, optional(name + ".bias", 1, x.headSize), epsilon), x);
+    }
+
+    private List<Op.Projection> each(String name, Mixture mixture, int rows, int columns) {
+        List<Op.Projection> all = IntStream.range(0, mixture.experts())
+                .mapToObj(i -> new Op.Projection(
+                        weight(name + "." + i, rows, columns), optional(name + "." + i + ".bias", 1, rows)))
+                .toList();
+        require(
+                all.stream().map(one -> one.weight().type()).distinct().count() == 1,
+                "the experts' %s differ in type",
+                name);
+        return all;
+    }
+
+    private Weight required(String name, int rows, int columns) {
+        Weight weight = optional(name, rows, columns);
+        if (weight == null) {
+            throw weights.missing(prefix + name);
+        }
+        return weight;
     }
 
     private @Nullable Weight optional(String name, int rows, int columns) {

@@ -2,10 +2,15 @@ package dev.lungo.graph;
 
 import dev.lungo.graph.ir.Activation;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Pooling;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.Rows;
 import dev.lungo.graph.ir.Tensor;
+import dev.lungo.graph.weights.FloatRow;
+import dev.lungo.graph.weights.Run;
 import dev.lungo.graph.weights.Weight;
+import java.util.List;
+import java.util.Objects;
 
 /** A tensor as a family sees it while building: rows of one or more heads. */
 public final class Value {
@@ -39,8 +44,47 @@ public final class Value {
         return graph.sameShape("gelu", new Op.Activate(Activation.GELU_TANH), this);
     }
 
-    /** Turns each head by its token's position. */
+    public Value gelu() {
+        return graph.sameShape("gelu", new Op.Gelu(), this);
+    }
+
+    public Value tanh() {
+        return graph.sameShape("tanh", new Op.SoftCap(1), this);
+    }
+
+    /** Keeps each element within the cap, by a tanh. A cap of 0 is none. */
+    public Value softCap(float cap) {
+        return cap == 0 ? this : graph.sameShape("soft_cap", new Op.SoftCap(cap), this);
+    }
+
+    public Value scale(double factor) {
+        return factor == 1 ? this : graph.sameShape("scale", new Op.Scale(FloatRow.filled(1, (float) factor)), this);
+    }
+
+    /** Times the logistic function of the gate, which has this width, or one element. */
+    public Value gatedBy(Value gate) {
+        return gate.width() == 1
+                ? graph.sameShape("gate", new Op.SigmoidGate(true), this, gate)
+                : elementWise("gate", new Op.SigmoidGate(false), gate);
+    }
+
+    public Value columns(int first, int count) {
+        Objects.checkFromIndexSize(first, count, width());
+        return graph.node("columns", new Op.Columns(List.of(new Run(first, count))), tensor.rows(), count, this);
+    }
+
+    /** One row for each text. */
+    public Value pool(Pooling pooling) {
+        return pooling == Pooling.LAST
+                ? sampledRows()
+                : graph.node("pool", new Op.Pool(pooling), Rows.SAMPLED, width(), this);
+    }
+
+    /** Turns each head by its token's position, unless the encoding has no frequencies. */
     public Value rotate(Rope rope) {
+        if (rope.rotatedElements() == 0) {
+            return this;
+        }
         graph.require(
                 tensor.rows() == Rows.TOKENS && rope.rotatedElements() <= headSize,
                 "cannot rotate %d elements in heads of %d of %s",

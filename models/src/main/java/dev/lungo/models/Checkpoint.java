@@ -5,6 +5,7 @@ import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.family.Config;
 import dev.lungo.models.family.ModelFamily;
+import dev.lungo.models.family.Purpose;
 import dev.lungo.text.tokenizer.Tokenizer;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -24,7 +25,7 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
     final Path path;
     final Arena arena;
     private final Lazy<Map<String, StoredTensor>> stored = new Lazy<>(this::readTensors);
-    private final Lazy<Config> config = new Lazy<>(() -> readConfig(family()));
+    private final Lazy<Config> config = new Lazy<>(() -> checkedConfig(false));
     private final Lazy<Tokenizer> tokenizer = new Lazy<>(this::checkedTokenizer);
 
     Checkpoint(Path path, Arena arena) {
@@ -65,7 +66,21 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
 
     /** The most positions for which {@link #network} is the model that its makers meant. Needs a supported model. */
     public int contextLength() {
-        return config.get().contextLength();
+        return config.get().lengths().most();
+    }
+
+    /** The context unless a longer one is asked for. */
+    public int usualContext() {
+        return config.get().lengths().usual();
+    }
+
+    public Purpose purpose() {
+        return config.get().purpose();
+    }
+
+    /** As {@link ModelFamily#judges}. */
+    public boolean judges() {
+        return family().judges();
     }
 
     /**
@@ -74,18 +89,23 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
      * @param quantizeTo Q8_0 or Q4_0, for each float matrix with rows of whole blocks, position tables aside
      */
     public Network network(@Nullable ElementType quantizeTo) {
+        return network(quantizeTo, 0);
+    }
+
+    /** The same for a context of this length, on which Phi-3's rotation depends. */
+    public Network network(@Nullable ElementType quantizeTo, int context) {
         if (quantizeTo != null && quantizeTo != ElementType.Q8_0 && quantizeTo != ElementType.Q4_0) {
             throw new IllegalArgumentException("A model can be quantised to Q8_0 or Q4_0, not to " + quantizeTo + ".");
         }
         ModelFamily family = family();
-        Config sizes = config.get();
+        Config sizes = context > usualContext() ? checkedConfig(true) : config.get();
         CheckpointWeights weights = new CheckpointWeights(path, stored(), names(), sizes, quantizeTo);
         try {
             Network network = Graph.build(weights, graph -> family.logits(graph, sizes));
-            weights.requireAllUsed(architecture());
+            weights.requireAllUsed(architecture(), name -> isSpare(name, sizes));
             return network;
         } catch (IllegalArgumentException e) {
-            throw new ModelFileException(path + " has settings that do not fit together. " + e.getMessage(), e);
+            throw unfitting(e);
         }
     }
 
@@ -124,7 +144,12 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
 
     abstract Map<String, StoredTensor> readTensors();
 
-    abstract Config readConfig(ModelFamily family);
+    abstract Config readConfig(ModelFamily family, boolean beyondUsual);
+
+    /** Whether the format has a use of its own for a tensor that the family leaves. */
+    boolean isSpare(String tensor, Config config) {
+        return false;
+    }
 
     abstract Tokenizer readTokenizer() throws IOException;
 
@@ -147,6 +172,18 @@ public abstract sealed class Checkpoint implements AutoCloseable permits GgufChe
         }
         throw new ModelFileException("%s has the architecture \"%s\", which Lungo does not implement. Supported: %s."
                 .formatted(path, architecture(), String.join(", ", supported)));
+    }
+
+    private Config checkedConfig(boolean beyondUsual) {
+        try {
+            return readConfig(family(), beyondUsual);
+        } catch (IllegalArgumentException e) {
+            throw unfitting(e);
+        }
+    }
+
+    private ModelFileException unfitting(IllegalArgumentException cause) {
+        return new ModelFileException(path + " has settings that do not fit together. " + cause.getMessage(), cause);
     }
 
     private Tokenizer checkedTokenizer() {

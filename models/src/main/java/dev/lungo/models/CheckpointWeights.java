@@ -1,32 +1,37 @@
 package dev.lungo.models;
 
 import dev.lungo.graph.weights.ElementType;
+import dev.lungo.graph.weights.FloatRow;
 import dev.lungo.graph.weights.QuantizedWeight;
+import dev.lungo.graph.weights.Run;
+import dev.lungo.graph.weights.SlicedWeight;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.graph.weights.WeightSource;
 import dev.lungo.models.family.Config;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.AbstractList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Hands one family the weights that it asks for, and notes which tensors it leaves. Used by one thread. */
+/** Hands one family the weights that it asks for, in one form whatever the file's. Used by one thread. */
 final class CheckpointWeights implements WeightSource {
     private static final String EMBEDDING = "token_embd.weight";
     private static final String HEAD = "output.weight";
-    private static final List<String> FUSED_LAYERS = List.of("attn_q", "attn_k", "attn_v");
+    /** These are small, and their errors would reach every token or change its experts. */
+    private static final Set<String> KEPT_EXACT =
+            Set.of("position_embd", "token_types", "ffn_gate_inp", "ssm_conv1d", "cls", "cls.output");
 
     private final Path model;
-    private final Map<String, StoredTensor> tensors;
+    private final StoredWeights stored;
     private final TensorNames names;
     private final Config config;
     private final @Nullable ElementType quantizeTo;
+    private final boolean gatesQueries;
     private final Map<String, Weight> found = new HashMap<>();
-    private final Set<String> unused;
 
     CheckpointWeights(
             Path model,
@@ -35,55 +40,42 @@ final class CheckpointWeights implements WeightSource {
             Config config,
             @Nullable ElementType quantizeTo) {
         this.model = model;
-        this.tensors = tensors;
         this.names = names;
         this.config = config;
         this.quantizeTo = quantizeTo;
-        unused = new LinkedHashSet<>(tensors.keySet());
-        unused.removeIf(TensorNames::isRecomputed);
-        if (names.equals(TensorNames.GGUF) && config.rope().rotatedElements() > 0) {
-            unused.remove(TensorNames.ROPE_FACTORS);
-        }
-    }
-
-    /** A stored vector or matrix of a type that Lungo implements. */
-    static MappedWeight mapped(Path model, StoredTensor tensor) {
-        ElementType type = tensor.type();
-        if (type == null) {
-            throw new ModelFileException(
-                    "In %s, tensor %s has type %s, which Lungo does not implement. Use a file with only these types: %s."
-                            .formatted(model, tensor.name(), tensor.info().type(), List.of(ElementType.values())));
-        }
-        long[] shape = tensor.info().shape();
-        long columns = shape.length == 0 ? 0 : shape[shape.length - 1];
-        long rows = shape.length == 2 ? shape[0] : 1;
-        if (shape.length > 2 || Math.min(rows, columns) < 1 || Math.max(rows, columns) > Integer.MAX_VALUE) {
-            throw ModelFileException.damaged(
-                    model,
-                    "tensor %s should be a vector or a matrix, but has shape %s"
-                            .formatted(tensor.name(), Arrays.toString(shape)));
-        }
-        return new MappedWeight(tensor.name(), type, (int) rows, (int) columns, tensor.data());
+        stored = new StoredWeights(model, tensors);
+        gatesQueries = config.layers().stream().anyMatch(layer -> layer.delta().isPresent());
     }
 
     @Override
-    public @Nullable Weight find(String name) {
-        Weight weight = found.get(name);
+    public @Nullable Weight find(String text) {
+        Weight weight = found.get(text);
         if (weight == null) {
-            weight = name.endsWith(".bias") ? bias(name) : name.equals(HEAD) ? head() : quantized(name, view(name));
+            TensorName name = TensorName.parse(text);
+            weight = name.isBias()
+                    ? bias(name, text)
+                    : text.equals(HEAD) ? head() : quantized(name, converted(name, view(name)));
         }
         if (weight != null) {
-            found.put(name, weight);
+            found.put(text, weight);
         }
         return weight;
     }
 
     @Override
-    public ModelFileException missing(String name) {
-        String stored = names.stored(names.knows(TensorNames.layer(name)) ? name : fusedName(name));
-        String reason = name.equals(HEAD) ? ", and its configuration does not tie the head to the embedding" : "";
-        return new ModelFileException(
-                "%s has no tensor %s%s. Download or convert the model again.".formatted(model, stored, reason));
+    public ModelFileException missing(String text) {
+        TensorName name = TensorName.parse(text);
+        for (Part part;
+                (names.stored(name).isEmpty() || name.layer().matches("attn_query.*|ssm_[qkv]"))
+                        && (part = part(name)) != null; ) {
+            name = name.of(part.whole());
+        }
+        String own = names.stored(name).stream().findFirst().orElse(text).replace("#", Integer.toString(name.expert()));
+        String reason = text.equals(HEAD) ? ", and its configuration does not tie the head to the embedding" : "";
+        String remedy = names.isGguf() && name.layer().equals("cls")
+                ? "llama.cpp's converter drops this layer of BERT's rerankers, without which their scores are wrong. Use the safetensors."
+                : "Download or convert the model again.";
+        return new ModelFileException("%s has no tensor %s%s. %s".formatted(model, own, reason, remedy));
     }
 
     @Override
@@ -99,75 +91,113 @@ final class CheckpointWeights implements WeightSource {
     }
 
     /** A tensor that nothing read belongs to a feature that the family lacks, so the logits would be wrong. */
-    void requireAllUsed(String architecture) {
+    void requireAllUsed(String architecture, Predicate<String> isSpare) {
+        List<String> unused = stored.untaken.stream()
+                .filter(name -> !isSpare.test(name) && !names.isSpare(name, config))
+                .toList();
         if (!unused.isEmpty()) {
             String others = unused.size() == 1 ? "" : " and %,d more".formatted(unused.size() - 1);
             throw new ModelFileException(
                     "%s holds tensor %s%s, for which a %s model with its settings has no use. Lungo does not implement this variant."
-                            .formatted(model, unused.iterator().next(), others, architecture));
+                            .formatted(model, unused.getFirst(), others, architecture));
         }
     }
 
-    private @Nullable Weight bias(String name) {
-        if (!config.biased().contains(TensorNames.layer(name))) {
+    private @Nullable Weight bias(TensorName name, String text) {
+        if (!config.biased().contains(name.layer().replaceFirst("^attn_query.*", "attn_q"))
+                && !name.layer().equals("ssm_dt")) {
             return null;
         }
         Weight bias = view(name);
         if (bias == null) {
-            throw missing(name);
+            throw missing(text);
         }
         return bias;
     }
 
     /** As in {@code transformers}, a head that differs from the embedding is kept even where the two are said to be tied. */
     private @Nullable Weight head() {
-        MappedWeight head = take(HEAD);
+        Weight head = take(TensorName.parse(HEAD));
         if (config.mayTieHead()) {
-            MappedWeight embedding = take(EMBEDDING);
-            if (head == null || embedding == null || head.holdsTheSameAs(embedding)) {
+            boolean differs = head instanceof MappedWeight own
+                    && take(TensorName.parse(EMBEDDING)) instanceof MappedWeight embedding
+                    && !own.holdsTheSameAs(embedding);
+            if (!differs) {
                 return find(EMBEDDING);
             }
         }
-        return quantized(HEAD, head);
+        return quantized(TensorName.parse(HEAD), head);
     }
 
-    private @Nullable Weight view(String name) {
-        MappedWeight whole = take(name);
+    private @Nullable Weight view(TensorName name) {
+        Weight whole = take(name);
         if (whole != null) {
-            return isTransposed(name) ? new TransposedWeight(whole.name(), whole, 0, whole.columns()) : whole;
+            return whole instanceof MappedWeight mapped && isTransposed(name)
+                    ? new TransposedWeight(whole.name(), mapped, 0, whole.columns())
+                    : whole;
+        } else if (name.layer().equals("token_embd") && config.mayTieHead()) {
+            return take(TensorName.parse(
+                    HEAD)); // Safetensors keeps one of two tied tensors, and some writers keep this one.
         }
-        if (name.equals(EMBEDDING) && config.mayTieHead()) {
-            return take(HEAD); // Safetensors keeps one of two tied tensors, and some writers keep this one.
-        }
-        int part = FUSED_LAYERS.indexOf(TensorNames.layer(name));
-        MappedWeight fused = part < 0 || !names.knows("attn_qkv") ? null : take(fusedName(name));
-        return fused == null ? null : partOf(fused, name, part);
+        Part part = part(name);
+        Weight fused = part == null ? null : view(name.of(part.whole()));
+        return part == null || fused == null ? null : partOf(fused, part, name);
     }
 
-    /** The outputs of a fused layer are the queries, then the keys, then the values. */
-    private Weight partOf(MappedWeight fused, String name, int part) {
-        int queries = config.queryHeads() * config.headSize();
-        int keys = config.kvHeads() * config.headSize();
-        int first = part == 0 ? 0 : queries + (part - 1) * keys;
-        int count = part == 0 ? queries : keys;
-        String partName = fused.name() + "[" + FUSED_LAYERS.get(part) + "]";
-        ElementType type = fused.type();
-        if (name.endsWith(".bias")) {
-            requireShape(fused, 1, queries + 2 * keys);
-            return new MappedWeight(
-                    partName, type, 1, count, fused.data().asSlice(type.bytes(first), type.bytes(count)));
+    private Weight partOf(Weight fused, Part part, TensorName name) {
+        int rows = name.isBias() ? 1 : part.outputs();
+        int columns = name.isBias() ? part.outputs() : config.width();
+        if (fused.rows() != rows
+                || fused.columns() != columns
+                || (name.isBias() && fused.type().isQuantized())) {
+            throw misshapen(fused, rows, columns);
         }
-        if (isTransposed(name)) {
-            requireShape(fused, config.width(), queries + 2 * keys);
-            return new TransposedWeight(partName, fused, first, count);
+        if (names.kind().equals("gpt_oss")) {
+            int parity = part.runs().getFirst().first() == 0 ? 0 : 1;
+            return name.isBias()
+                    ? SlicedWeight.columnsOf(fused, alternating(parity, columns / 2))
+                    : new AlternateRows(fused, parity);
         }
-        requireShape(fused, queries + 2 * keys, config.width());
-        return new MappedWeight(partName, type, count, fused.columns(), fused.slice(first, count));
+        return name.isBias() ? SlicedWeight.columnsOf(fused, part.runs()) : SlicedWeight.rowsOf(fused, part.runs());
     }
 
-    /** A position table is small, and its error would reach every token. */
-    private @Nullable Weight quantized(String name, @Nullable Weight weight) {
-        if (quantizeTo == null || weight == null) {
+    /** A view, since thousands of experts would each hold thousands of runs. */
+    private static List<Run> alternating(int parity, int count) {
+        return new AbstractList<>() {
+            @Override
+            public Run get(int index) {
+                return new Run(2 * index + parity, 1);
+            }
+
+            @Override
+            public int size() {
+                return count;
+            }
+        };
+    }
+
+    /** What llama.cpp's converter computes ahead. */
+    private @Nullable Weight converted(TensorName name, @Nullable Weight weight) {
+        if (weight == null || names.isGguf()) {
+            return weight;
+        }
+        int skipped = weight.rows() - config.lengths().most();
+        if (names.kind().equals("roberta") && name.layer().equals("position_embd") && skipped > 0) {
+            return SlicedWeight.rowsOf(
+                    weight, List.of(new Run(skipped, config.lengths().most())));
+        } else if (weight.rows() > 1) {
+            return weight;
+        } else if (name.layer().equals("ssm_a")) {
+            return FloatRow.mapping(weight, logarithm -> -StrictMath.exp(logarithm));
+        }
+        boolean storesOffsets = names.kind().equals("gemma3") || names.kind().startsWith("qwen3_5");
+        return storesOffsets && name.layer().endsWith("_norm") && !name.layer().equals("ssm_norm")
+                ? FloatRow.mapping(weight, offset -> 1 + offset)
+                : weight;
+    }
+
+    private @Nullable Weight quantized(TensorName name, @Nullable Weight weight) {
+        if (quantizeTo == null || weight == null || (!names.isGguf() && weight.type() == ElementType.MXFP4)) {
             return weight;
         }
         if (weight.type().isQuantized()) {
@@ -175,33 +205,39 @@ final class CheckpointWeights implements WeightSource {
                     "%s is quantised already: tensor %s is %s. Load it as it is, or quantise the original model."
                             .formatted(model, weight.name(), weight.type()));
         }
-        boolean wanted = weight.rows() > 1 && !name.equals("position_embd.weight") && QuantizedWeight.accepts(weight);
+        boolean wanted = weight.rows() > 1 && !KEPT_EXACT.contains(name.layer()) && QuantizedWeight.accepts(weight);
         return wanted ? new QuantizedWeight(weight, quantizeTo) : weight;
     }
 
-    private @Nullable MappedWeight take(String name) {
-        StoredTensor tensor = tensors.get(names.stored(name));
-        if (tensor == null) {
-            return null;
+    private @Nullable Weight take(TensorName name) {
+        for (String own : names.stored(name)) {
+            Weight weight = name.expert() < 0
+                    ? stored.take(own)
+                    : stored.take(
+                            own,
+                            name.expert(),
+                            config.layers()
+                                    .get(name.block())
+                                    .mixture()
+                                    .orElseThrow()
+                                    .experts());
+            if (weight != null) {
+                return weight;
+            }
         }
-        unused.remove(tensor.name());
-        return mapped(model, tensor);
+        return null;
     }
 
-    private boolean isTransposed(String name) {
-        return names.transposesBlocks()
-                && name.startsWith("blk.")
-                && name.endsWith(".weight")
-                && !name.endsWith("_norm.weight");
+    private @Nullable Part part(TensorName name) {
+        return name.block() < 0 ? null : Part.of(name.layer(), config.layers().get(name.block()), gatesQueries);
     }
 
-    private void requireShape(MappedWeight stored, int rows, int columns) {
-        if (stored.rows() != rows || stored.columns() != columns) {
-            throw misshapen(stored, rows, columns);
-        }
-    }
-
-    private static String fusedName(String name) {
-        return name.replace("." + TensorNames.layer(name) + ".", ".attn_qkv.");
+    private boolean isTransposed(TensorName name) {
+        return !name.isBias()
+                && switch (names.kind()) {
+                    case "gpt2" -> name.block() >= 0 && !name.layer().endsWith("_norm");
+                    case "gpt_oss" -> name.expert() >= 0;
+                    default -> false;
+                };
     }
 }

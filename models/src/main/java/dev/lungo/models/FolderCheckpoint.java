@@ -2,6 +2,7 @@ package dev.lungo.models;
 
 import dev.lungo.models.family.Config;
 import dev.lungo.models.family.ModelFamily;
+import dev.lungo.models.family.Purpose;
 import dev.lungo.text.tokenizer.Tokenizer;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -9,11 +10,13 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A model in a folder, as {@code transformers} saves it. */
@@ -165,8 +168,35 @@ final class FolderCheckpoint extends Checkpoint {
     }
 
     @Override
-    Config readConfig(ModelFamily family) {
-        return new TransformersConfig(config.get(), architecture()).read(family);
+    Config readConfig(ModelFamily family, boolean beyondUsual) {
+        Settings outer = config.get();
+        Map<String, @Nullable Object> shared = new HashMap<>();
+        Stream.of("tie_word_embeddings", "quantization_config")
+                .filter(outer::has)
+                .forEach(key -> shared.put(key, outer.get(key)));
+        Settings text = textModel()
+                .sibling(shared)
+                .over(textModel())
+                .over(outer.sibling(TransformersDefaults.of(architecture())));
+        SentenceModules modules = new SentenceModules(path, outer);
+        Config c = new TransformersConfig(
+                        text, TransformersConfig.kind(architecture()), modules.purpose(family.isEncoder()))
+                .read(family, beyondUsual);
+        if (c.purpose() instanceof Purpose.Generate) {
+            return c;
+        }
+        Config.Lengths lengths = new Config.Lengths(
+                c.lengths().most(), modules.usualLength(c.lengths().usual(), tokenizerConfig.get()));
+        return new Config(
+                c.vocabulary(),
+                c.width(),
+                lengths,
+                c.epsilon(),
+                c.layers(),
+                c.biased(),
+                c.mayTieHead(),
+                c.tweaks(),
+                c.purpose());
     }
 
     @Override
@@ -182,7 +212,7 @@ final class FolderCheckpoint extends Checkpoint {
 
     @Override
     TensorNames names() {
-        return TensorNames.ofTransformers(architecture(), stored().keySet());
+        return TensorNames.ofTransformers(TransformersConfig.kind(architecture()), stored().keySet());
     }
 
     @Override

@@ -134,11 +134,16 @@ final class GgufCheckpoint extends Checkpoint {
     }
 
     @Override
-    Config readConfig(ModelFamily family) {
+    Config readConfig(ModelFamily family, boolean beyondUsual) {
         if (!metadata.string("general.type", "model").equals("model")) {
             throw metadata.unsupported("general.type", "Give the file of a whole model.");
         }
-        return new GgufConfig(path, metadata.group(architecture()), stored()).read(family);
+        return new GgufConfig(path, metadata.group(architecture()), stored()).read(family, beyondUsual);
+    }
+
+    @Override
+    boolean isSpare(String tensor, Config config) {
+        return new GgufConfig(path, metadata.group(architecture()), stored()).isSpare(tensor, config);
     }
 
     @Override
@@ -148,7 +153,7 @@ final class GgufCheckpoint extends Checkpoint {
         }
         return Tokenizer.fromVocabulary(new Vocabulary(
                 vocabulary.string("model"),
-                vocabulary.optionalString("pre"),
+                splitRule(),
                 tokens.get(),
                 vocabulary.has("scores") ? GgufArray.floats(vocabulary, "scores") : null,
                 vocabulary.has("token_type") ? GgufArray.integers(vocabulary, "token_type") : null,
@@ -172,12 +177,22 @@ final class GgufCheckpoint extends Checkpoint {
 
     @Override
     TensorNames names() {
-        return TensorNames.GGUF;
+        return TensorNames.ofGguf(architecture());
     }
 
     @Override
     List<String> architectures(ModelFamily family) {
         return List.of(family.architecture());
+    }
+
+    /** The converter names these two as it does others, whose {@code tokenizer.json} differs in what GGUF cannot hold. */
+    private @Nullable String splitRule() {
+        String named = vocabulary.optionalString("pre");
+        return switch (metadata.string("general.architecture", "") + " " + vocabulary.string("model") + " " + named) {
+            case "smollm3 gpt2 smaug-bpe" -> "smollm3";
+            case "phi3 llama default", "phi3 llama null" -> "phi-3";
+            default -> named;
+        };
     }
 
     private void spell(String name, String key, Map<String, String> spellings) {

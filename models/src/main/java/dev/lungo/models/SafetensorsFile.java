@@ -82,6 +82,7 @@ final class SafetensorsFile {
         int elementBytes = switch (type) {
             case "F32" -> 4;
             case "F16", "BF16" -> 2;
+            case "U8" -> 1;
             default -> 0; // Listed, but never read.
         };
         if (elementBytes > 0 && bytes != Math.multiplyExact(StoredTensor.elements(shape), elementBytes)) {

@@ -9,6 +9,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checked access to a JSON object or to GGUF's metadata. A null counts as absent, and errors name the file and key. */
@@ -16,6 +19,7 @@ final class Settings {
     private final Path file;
     private final String prefix;
     private final Map<?, ?> values;
+    private final Set<String> read = ConcurrentHashMap.newKeySet();
 
     Settings(Path file, String prefix, Map<?, ?> values) {
         this.file = file;
@@ -25,15 +29,33 @@ final class Settings {
 
     /** The object in a JSON file, which is empty if there is no such file. */
     static Settings read(Path file) {
+        return of(file, "", parse(file, Map.of()));
+    }
+
+    /** The objects in a JSON file's list, which is empty if there is no such file. */
+    static List<Settings> readList(Path file) {
+        if (parse(file, List.of()) instanceof List<?> items) {
+            return IntStream.range(0, items.size())
+                    .mapToObj(i -> of(file, "[" + i + "].", items.get(i)))
+                    .toList();
+        }
+        throw ModelFileException.damaged(file, "it should hold a JSON list");
+    }
+
+    private static Settings of(Path file, String prefix, @Nullable Object json) {
+        if (json instanceof Map<?, ?> members) {
+            return new Settings(file, prefix, members);
+        }
+        throw ModelFileException.damaged(file, "it should hold a JSON object");
+    }
+
+    private static @Nullable Object parse(Path file, Object absent) {
         if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-            return new Settings(file, "", Map.of());
+            return absent;
         }
         Downloads.check(file);
         try {
-            if (Json.read(file) instanceof Map<?, ?> members) {
-                return new Settings(file, "", members);
-            }
-            throw ModelFileException.damaged(file, "it should hold a JSON object");
+            return Json.read(file);
         } catch (IllegalArgumentException e) {
             throw new ModelFileException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
@@ -51,6 +73,7 @@ final class Settings {
 
     @Nullable
     Object get(String key) {
+        read.add(key);
         return values.get(key);
     }
 
@@ -58,13 +81,21 @@ final class Settings {
         return get(key) != null;
     }
 
-    boolean isExplicitlyNull(String key) {
-        return values.containsKey(key) && !has(key);
-    }
-
     /** The JSON object under a key. */
     Settings object(String key) {
         return new Settings(file, prefix + key + ".", has(key) ? as(key, Map.class, "an object") : Map.of());
+    }
+
+    /** Other values, whose errors name the same place. */
+    Settings sibling(Map<?, ?> others) {
+        return new Settings(file, prefix, others);
+    }
+
+    /** With the keys that it lacks taken from others. An explicit null stays. */
+    Settings over(Settings others) {
+        Map<Object, @Nullable Object> merged = new LinkedHashMap<>(others.values);
+        merged.putAll(values);
+        return sibling(merged);
     }
 
     /** The GGUF keys that start with {@code name} and a dot, without that start. */
@@ -169,6 +200,13 @@ final class Settings {
         };
         if (!off) {
             throw unsupported(key, "Use a model without it.");
+        }
+    }
+
+    /** The same for a setting that nothing has asked for, and so would be ignored. */
+    void requireOffUnlessRead(String key) {
+        if (!read.contains(key)) {
+            requireOff(key);
         }
     }
 

@@ -126,7 +126,7 @@ class DamagedFileTest {
             'dtype':'F32','shape':[4294967296,4294967296],'data_offsets':[0,0]     | impossible
             'dtype':'F32','shape':[-2,-2],'data_offsets':[0,16]                    | impossible
             'dtype':'F32','shape':[4],'data_offsets':[16,0]                        | impossible
-            'dtype':'U8','shape':[1],'data_offsets':[0,9223372036854775807]        | impossible
+            'dtype':'I8','shape':[1],'data_offsets':[0,9223372036854775807]        | impossible
             'dtype':'F32','shape':[4],'data_offsets':[8,24]                        | cut short
             'dtype':'F32','data_offsets':[0,16]                                    | lacks its shape
             'shape':[4],'data_offsets':[0,16]                                      | has no type

@@ -41,8 +41,8 @@ class RopeTest {
             expected[i] = ((Double) frequencies.get(i)).floatValue();
         }
 
-        Rope rope =
-                TransformersRope.read(reference.object("config"), 96, 131_072).rope();
+        Rope rope = TransformersRope.read(reference.object("config"), "llama", 96, 131_072, false)
+                .rope();
 
         assertClose(rope.frequencies(), expected);
         assertThat(rope.magnitude()).isEqualTo((float) reference.positive("magnitude"));

@@ -3,6 +3,7 @@ package dev.lungo.models;
 import static dev.lungo.models.Fixtures.assertRefused;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ class UnsupportedModelTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            llama        | 'model_type': 'mamba'                         | "mamba", which Lungo does not implement. Supported: llama, mistral, qwen2, qwen3, gpt2.
+            llama        | 'model_type': 'mamba'                         | "mamba", which Lungo does not implement. Supported: llama, mistral, mixtral, granite,
             llama        | 'hidden_act': 'gelu'                          | hidden_act to "gelu"
             llama        | 'quantization_config': {'bits': 4}            | quantization_config
             llama        | 'num_local_experts': 8                        | num_local_experts to 8
@@ -48,6 +49,17 @@ class UnsupportedModelTest {
             qwen2        | 'layer_types': ['full_attention', 'linear']   | layer_types
             qwen2        | 'layer_types': ['full_attention']             | layer_types should be a list of 2
             mistral      | 'sliding_window': 0                           | sliding_window
+            ../families/qwen3.5-moe | 'num_experts_per_tok': 6     | num_experts_per_tok should be a whole number from 1 to 5
+            ../families/qwen3.5-moe | 'linear_num_value_heads': 7  | 7 value heads cannot share 3 key heads
+            ../families/qwen3.5-moe | 'linear_key_head_dim': 8     | in_proj_qkv.weight has shape [192, 32]
+            ../families/mixtral     | 'num_local_experts': 5       | gate.weight has shape [4, 32]
+            ../families/gemma4      | 'num_kv_shared_layers': 3    | no earlier layer of its type
+            ../families/gemma4      | 'attn_logit_softcapping': 50 | attn_logit_softcapping
+            ../families/gemma4      | 'use_bidirectional_attention': 'all' | use_bidirectional_attention
+            ../families/phi3        | 'rope_scaling': {'type': 'su', 'long_factor': [1], 'short_factor': [1]} | short_factor should be a list of 3
+            ../retrieval/bert-reranker | 'id2label': {'0': 'a', '1': 'b'} | 2 labels
+            ../retrieval/bert-reranker | 'hidden_act': 'relu'      | hidden_act
+            ../retrieval/bert-reranker | 'position_embedding_type': 'relative_key' | position_embedding_type
             gpt2         | 'activation_function': 'gelu'                 | activation_function
             gpt2         | 'scale_attn_weights': false                   | scale_attn_weights
             gpt2         | 'scale_attn_by_inverse_layer_idx': true       | scale_attn_by_inverse_layer_idx
@@ -58,6 +70,21 @@ class UnsupportedModelTest {
             """)
     void aConfigurationIsRefusedByName(String model, String members, String words) throws IOException {
         assertRefused(Fixtures.configure(Fixtures.copy(Fixtures.model(model), folder), members), words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            [{'type': 'a.Dense', 'path': '2_Dense'}] | type to "a.Dense"
+            [{'type': 'a.Pooling', 'path': '../x'}]  | path should be the name of a folder
+            [{'type': 'a.Pooling', 'path': 'gone'}]  | says how the model pools
+            [{'type': 'a.Pooling', 'path': 'max'}]   | pooled by [max]
+            {}                                       | JSON list
+            """)
+    void anEmbeddersModulesAreRefusedByName(String modules, String words) throws IOException {
+        Fixtures.json(Fixtures.copy(Fixtures.model("qwen3"), folder).resolve("modules.json"), modules);
+        Fixtures.json(Files.createDirectory(folder.resolve("max")).resolve("config.json"), "{'pooling_mode': 'max'}");
+
+        assertRefused(folder, words);
     }
 
     static Stream<Arguments> ggufSettings() {
@@ -93,7 +120,7 @@ class UnsupportedModelTest {
         Path file =
                 new SparseLlama().set("general.architecture", "novel\n\033[2J").gguf(folder);
 
-        assertRefused(file, "\"novel  [2J\"", "llama, qwen2, qwen3, gpt2");
+        assertRefused(file, "\"novel  [2J\"", "llama, granite,", "qwen35moe, gemma3", "bert.");
     }
 
     @ParameterizedTest

@@ -103,6 +103,14 @@ public final class Json {
                 }
                 text.append(']');
             }
+            case float[] numbers -> {
+                text.append('[');
+                for (float number : numbers) {
+                    text.append(separator).append(Float.isFinite(number) ? Float.toString(number) : "null");
+                    separator = comma;
+                }
+                text.append(']');
+            }
             case String string -> {
                 JsonStringEncoder.getInstance().quoteAsString(string, text.append('"'));
                 text.append('"');

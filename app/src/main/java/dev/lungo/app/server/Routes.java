@@ -8,6 +8,7 @@ import dev.lungo.app.server.api.CompletionRoute;
 import dev.lungo.app.server.api.Fields;
 import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Order;
+import dev.lungo.app.server.api.RetrievalRoutes;
 import dev.lungo.app.server.api.TokenRoutes;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
@@ -19,16 +20,23 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 
 /** Which handler answers which request. Whatever takes time runs on a worker. */
 final class Routes {
     private interface OrderReader {
         Order read(Fields request, Served model, String caller);
+    }
+
+    private interface RetrievalReader {
+        RetrievalRoutes.Started start(Fields request, String name, Served model, String caller);
     }
 
     private final ServerOptions options;
@@ -63,6 +71,8 @@ final class Routes {
         router.route().handler(guard::checkKey);
         router.post("/v1/chat/completions").handler(context -> generate(context, ChatRoute::read));
         router.post("/v1/completions").handler(context -> generate(context, CompletionRoute::read));
+        router.post("/v1/embeddings").handler(context -> retrieve(context, RetrievalRoutes::embed));
+        router.post("/v1/rerank").handler(context -> retrieve(context, RetrievalRoutes::rerank));
         router.get("/v1/models").handler(context -> Responses.json(context.response(), models.list()));
         router.getWithRegex("/v1/models/(?<name>.+)")
                 .handler(context -> Responses.json(
@@ -145,6 +155,39 @@ final class Routes {
                     return true;
                 }))
                 .onFailure(context::fail);
+    }
+
+    private void retrieve(RoutingContext context, RetrievalReader reader) {
+        tuner.beginWork();
+        context.addEndHandler(_ -> tuner.endWork());
+        Context loop = context.vertx().getOrCreateContext();
+        String caller = context.request().remoteAddress().hostAddress();
+        Bodies.read(context, share(context))
+                .compose(body -> work(() -> {
+                    Fields request = Fields.parse(body);
+                    Hosted hosted = models.of(request);
+                    hosted.model().requireRoom();
+                    return reader.start(request, hosted.name(), hosted.model(), caller);
+                }))
+                .compose(started -> {
+                    context.addEndHandler(_ -> started.rows().cancel().run());
+                    if (context.response().closed()) {
+                        started.rows().cancel().run();
+                    }
+                    Future<List<float[]>> outcome =
+                            Future.fromCompletionStage(started.rows().outcome(), loop);
+                    return options.requestTimeout()
+                            .map(limit -> outcome.timeout(limit.toMillis(), TimeUnit.MILLISECONDS))
+                            .orElse(outcome)
+                            .recover(failure -> Future.failedFuture(
+                                    failure instanceof TimeoutException
+                                            ? new ApiException(
+                                                    408, "timeout", "The texts were not read in the time allowed.")
+                                            : ApiException.failing(failure)))
+                            .compose(rows -> work(() ->
+                                    Buffer.buffer(started.response().apply(rows).toString())));
+                })
+                .onComplete(json -> Responses.send(context.response(), Responses.JSON, json), context::fail);
     }
 
     /** A request keeps what it was read into until its reply ends. */

@@ -9,6 +9,7 @@ import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.KvState;
+import dev.lungo.graph.ir.Op;
 
 /**
  * One thread's attention over one KV head, for a block of a sequence's tokens. The query heads that share the KV head
@@ -18,7 +19,10 @@ final class HeadWorker {
     private final AttentionKernels kernels;
     private final KvLayout layout;
     private final KvState state;
+    private final boolean partial;
+    /** Query heads per KV head. */
     private final int group;
+
     private final int maxRows;
     private final long queryBytes;
     private final long partialBytes;
@@ -34,13 +38,15 @@ final class HeadWorker {
     private int kvHead;
     private int firstPosition;
     private int tokens;
+    /** The last position that every token sees, whatever its own. */
+    private int horizon;
 
-    /** @param group query heads per KV head */
-    HeadWorker(AttentionKernels kernels, KvLayout layout, KvState state, int group, int maxTokens) {
+    HeadWorker(AttentionKernels kernels, KvLayout layout, Op.Attend op, int maxTokens) {
         this.kernels = kernels;
         this.layout = layout;
-        this.state = state;
-        this.group = group;
+        state = op.state();
+        partial = op.partial();
+        group = op.queryHeads() / layout.heads();
         maxRows = maxTokens * group;
         queryBytes = AttentionKernels.queryBytes(layout);
         partialBytes = AttentionKernels.partialBytes(layout);
@@ -60,11 +66,19 @@ final class HeadWorker {
 
     /** @param firstQuery the first token's first query head of this KV head's group */
     void begin(
-            long cache, long pageTable, int kvHead, int firstPosition, int tokens, long firstQuery, long strideBytes) {
+            long cache,
+            StepView step,
+            int sequence,
+            int kvHead,
+            int firstToken,
+            int tokens,
+            long firstQuery,
+            long strideBytes) {
         this.cache = cache;
-        this.pageTable = pageTable;
+        pageTable = step.pageTable(sequence);
         this.kvHead = kvHead;
-        this.firstPosition = firstPosition;
+        firstPosition = step.firstPosition(sequence) + firstToken;
+        horizon = state.mask().looksAhead() ? step.length(sequence) - 1 : 0;
         this.tokens = tokens;
         for (int row = 0; row < tokens * group; row++) {
             Raw.copy(firstQuery + rowOffset(row, strideBytes), queries + row * queryBytes, 4L * layout.headSize());
@@ -74,10 +88,10 @@ final class HeadWorker {
     /**
      * All of the block's attention. Segments are the outer loop, so each stays in cache for all the rows.
      *
-     * @param firstLogTotal over a stripe, where the first head's log-sum-exp goes
+     * @param firstLogTotal for a partial result, where the first head's log-sum-exp goes
      */
     void attend(long firstOutput, long firstLogTotal, long strideBytes) {
-        int end = state.endVisible(firstPosition + tokens - 1);
+        int end = state.endVisible(Math.max(horizon, firstPosition + tokens - 1));
         for (int start = state.firstVisible(firstPosition) / SEGMENT * SEGMENT; start < end; start += SEGMENT) {
             for (int token = 0; token < tokens; token++) {
                 int firstToken = token;
@@ -88,15 +102,15 @@ final class HeadWorker {
             }
         }
         for (int row = 0; row < tokens * group; row++) {
-            long partial = running + row * partialBytes;
+            long result = running + row * partialBytes;
             long output = firstOutput + rowOffset(row, strideBytes);
-            if (state.stripe().isWhole()) {
-                kernels.finish(partial, output);
-            } else {
+            if (partial) {
                 Raw.putFloat(
                         firstLogTotal + row / group * strideBytes,
                         row % group,
-                        finishStripe(position(row), partial, output));
+                        finishPart(position(row), result, output));
+            } else {
+                kernels.finish(result, output);
             }
         }
     }
@@ -117,7 +131,7 @@ final class HeadWorker {
     }
 
     /** Gives the log-sum-exp. */
-    private float finishStripe(int position, long partial, long output) {
+    private float finishPart(int position, long partial, long output) {
         if (state.firstVisible(position) == state.endVisible(position)) {
             for (int i = 0; i < layout.headSize(); i++) {
                 Raw.putFloat(output, i, 0);
@@ -198,7 +212,7 @@ final class HeadWorker {
     }
 
     private int end(int row, int start) {
-        return Math.min(start + SEGMENT, state.endVisible(position(row)));
+        return Math.min(start + SEGMENT, state.endVisible(Math.max(horizon, position(row))));
     }
 
     private long rowOffset(int row, long strideBytes) {

@@ -36,7 +36,7 @@ public final class SegmentedAttention implements Attention {
     private final int group;
     private final long strideBytes;
     private final long outputStrideBytes;
-    private final boolean striped;
+    private final boolean partial;
     private final long partialBytes;
     private final HeadWorker[] workers;
     private final WorkerPool.Loop blockTask = this::attendBlock;
@@ -59,13 +59,11 @@ public final class SegmentedAttention implements Attention {
         plan = new AttentionPlan(kernels.maxRows(), TASK_ROWS, AttentionPlan.Split.WHEN_IDLE);
         strideBytes = RowFormat.F32.strideBytes(op.queryHeads() * layout.headSize());
         outputStrideBytes = RowFormat.F32.strideBytes(op.outputWidth());
-        striped = !op.state().stripe().isWhole();
+        partial = op.partial();
         partialBytes = AttentionKernels.partialBytes(layout);
         workers = new HeadWorker[lanes];
         Arrays.setAll(
-                workers,
-                _ -> new HeadWorker(
-                        kernels, layout, op.state(), group, Math.max(1, AttentionPlan.MAX_TASK_ROWS / group)));
+                workers, _ -> new HeadWorker(kernels, layout, op, Math.max(1, AttentionPlan.MAX_TASK_ROWS / group)));
     }
 
     @Override
@@ -113,7 +111,7 @@ public final class SegmentedAttention implements Attention {
             segments += segments(sequence);
         }
         if (step.count(Rows.TOKENS) == step.sequences()
-                && !striped
+                && !partial
                 && segments > blocks
                 && wantsSplit(blocks * layout.heads())
                 && segments * layout.heads() * group * partialBytes <= WAITING_BYTES) {
@@ -180,9 +178,9 @@ public final class SegmentedAttention implements Attention {
     private HeadWorker begin(int lane, int sequence, int kvHead, int firstToken, int tokens) {
         HeadWorker worker = workers[lane];
         worker.use(workspace + WAITING_BYTES + lane * worker.scratchBytes(), plan.tileRows());
-        int position = step().firstPosition(sequence) + firstToken;
+
         long firstQuery = queries + offset(sequence, firstToken, kvHead);
-        worker.begin(cache, step().pageTable(sequence), kvHead, position, tokens, firstQuery, strideBytes);
+        worker.begin(cache, step(), sequence, kvHead, firstToken, tokens, firstQuery, strideBytes);
         return worker;
     }
 

@@ -2,6 +2,7 @@ package dev.lungo.cpu.generated;
 
 import dev.lungo.cpu.attention.SegmentedAttention;
 import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.DeltaKernels;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.KvWriter;
@@ -11,6 +12,7 @@ import dev.lungo.cpu.panel.PanelMatrix;
 import dev.lungo.cpu.x86.CodeLoader;
 import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.Target;
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.ElementType;
@@ -37,9 +39,12 @@ public final class GeneratedKernels implements Kernels {
 
     @Override
     public RowKernel rowWise(Op.RowWise op, int width) {
-        // A norm's weights are operands, so they are no part of its code.
-        Object shape =
-                op instanceof Op.Norm n ? List.of(n.kind(), n.scale().columns(), n.bias() != null, n.epsilon()) : op;
+        // Weights are operands, so they are no part of the code.
+        Object shape = switch (op) {
+            case Op.Norm n -> List.of(n.kind(), n.scale().columns(), n.bias() != null, n.epsilon());
+            case Op.Scale _ -> "scale";
+            default -> op;
+        };
         return row(cache.get(List.of(shape, width), asm -> new RowGenerator(asm).generate(op, width)));
     }
 
@@ -51,6 +56,22 @@ public final class GeneratedKernels implements Kernels {
     @Override
     public Matrix matrix(Weight weight, SegmentAllocator memory) {
         return new PanelMatrix(weight, inputFormat(weight.type()), panels, memory);
+    }
+
+    @Override
+    public RowKernel addScaled(int width) {
+        return row(cache.get(List.of("add scaled", width), asm -> new RowGenerator(asm).addScaled(width)));
+    }
+
+    @Override
+    public DeltaKernels delta(DeltaShape shape) {
+        Kernel convolution = cache.get(
+                List.of("convolve", shape), asm -> new RowGenerator(asm).convolve(shape.taps(), shape.headChannels()));
+        Kernel update = cache.get(shape, asm -> new DeltaGenerator(asm, shape).generate());
+        return new DeltaKernels(
+                row(convolution),
+                (matrix, tokens, rows, values, gates, output) ->
+                        update.call(matrix, tokens, rows, values, gates, output, 0, 0));
     }
 
     @Override

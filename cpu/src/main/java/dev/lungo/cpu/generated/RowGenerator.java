@@ -3,8 +3,6 @@ package dev.lungo.cpu.generated;
 import static dev.lungo.cpu.x86.VectorOp.VADDPS;
 import static dev.lungo.cpu.x86.VectorOp.VDIVPS;
 import static dev.lungo.cpu.x86.VectorOp.VFMADD231PS;
-import static dev.lungo.cpu.x86.VectorOp.VFNMADD231PS;
-import static dev.lungo.cpu.x86.VectorOp.VMINPS;
 import static dev.lungo.cpu.x86.VectorOp.VMULPS;
 import static dev.lungo.cpu.x86.VectorOp.VPAND;
 import static dev.lungo.cpu.x86.VectorOp.VPERMILPS;
@@ -25,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The row-wise ops, as {@link RowKernel}s. A last, partial vector is masked, so any width will do. */
 final class RowGenerator {
     private final Assembler asm;
+    private final Nonlinearities functions;
     private final Gpr output;
     private final Gpr first;
     private final Gpr second;
@@ -42,6 +41,7 @@ final class RowGenerator {
 
     RowGenerator(Assembler asm) {
         this.asm = asm;
+        functions = new Nonlinearities(asm);
         output = asm.argument();
         first = asm.argument();
         second = asm.argument();
@@ -58,40 +58,83 @@ final class RowGenerator {
             case Op.Multiply _ -> elementWise(width, null, VMULPS);
             case Op.Activate(Activation activation) -> elementWise(width, activation, null);
             case Op.Gate(Activation activation) -> elementWise(width, activation, VMULPS);
+            case Op.Scale _ -> {
+                asm.broadcast(y, second.at(0));
+                map(width, _ -> asm.emit(VMULPS, x, x, y));
+            }
+            case Op.Gelu _ -> map(width, _ -> functions.gelu(x));
+            case Op.SoftCap(float cap) -> map(width, _ -> functions.softCap(x, cap));
+            case Op.SigmoidGate(boolean perRow) ->
+                map(width, at -> {
+                    if (perRow) {
+                        asm.broadcast(y, second.at(0));
+                    } else {
+                        load(y, at, second, 0);
+                    }
+                    functions.timesLogistic(x, y, 1, 0);
+                });
+            case Op.ClampedGate(float slope, float limit) -> map(width, at -> clampedGate(at, slope, limit));
             case Op.Norm norm -> forEachHead(width, norm.scale().columns(), () -> normalise(norm));
             case Op.Rotate(Rope rope, int headSize) -> forEachHead(width, headSize, () -> rotate(rope, headSize));
         }
     }
 
-    private void elementWise(int width, @Nullable Activation activation, @Nullable VectorOp withSecond) {
+    void addScaled(int width) {
+        asm.broadcast(y, second.at(0));
         forEachVector(width, at -> {
-            load(x, at, first, 0);
+            try (Vec total = asm.borrow("total")) {
+                load(total, at, output, 0);
+                load(x, at, first, 0);
+                asm.emit(VFMADD231PS, total, x, y);
+                store(at, 0, total);
+            }
+        });
+    }
+
+    /** SiLU of the sum over as many consecutive rows as there are taps, each times its row of weights. */
+    void convolve(int taps, int width) {
+        forEachVector(width, at -> {
+            try (Vec sum = asm.borrow("sum")) {
+                asm.zero(sum);
+                for (int tap = 0; tap < taps; tap++) {
+                    load(x, at, first, tap * width);
+                    load(y, at, second, tap * width);
+                    asm.emit(VFMADD231PS, sum, x, y);
+                }
+                functions.activate(sum, Activation.SILU);
+                store(at, 0, sum);
+            }
+        });
+    }
+
+    private void elementWise(int width, @Nullable Activation activation, @Nullable VectorOp withSecond) {
+        map(width, at -> {
             if (activation != null) {
-                activate(activation);
+                functions.activate(x, activation);
             }
             if (withSecond != null) {
                 load(y, at, second, 0);
                 asm.emit(withSecond, x, x, y);
             }
+        });
+    }
+
+    /** Stores x after the body, which finds the first operand's vector there. */
+    private void map(int width, Consumer<Place> body) {
+        forEachVector(width, at -> {
+            load(x, at, first, 0);
+            body.accept(at);
             store(at, 0, x);
         });
     }
 
-    /** x / (1 + exp(-(linear * x + cubic * x^3))) */
-    private void activate(Activation activation) {
-        try (Vec exponent = asm.borrow("exponent")) {
-            asm.load(exponent, asm.splat((float) -activation.linear()));
-            if (activation.cubic() != 0) {
-                asm.emit(VMULPS, y, x, x);
-                asm.emit(VFNMADD231PS, exponent, y, asm.splat((float) activation.cubic()));
-            }
-            asm.emit(VMULPS, exponent, exponent, x);
-            // This far up the divisor is infinite, so even the lowest x gives zero.
-            asm.emit(VMINPS, exponent, exponent, asm.splat(89f));
-            Exponential.emit(asm, exponent);
-            asm.emit(VADDPS, exponent, exponent, asm.splat(1f));
-            asm.emit(VDIVPS, x, x, exponent);
-        }
+    private void clampedGate(Place at, float slope, float limit) {
+        functions.atMost(x, limit);
+        functions.timesLogistic(x, x, slope, 0);
+        load(y, at, second, 0);
+        functions.atMost(y, limit);
+        functions.atLeast(y, -limit);
+        asm.emit(VFMADD231PS, x, x, y);
     }
 
     private void normalise(Op.Norm norm) {

@@ -1,5 +1,6 @@
 package dev.lungo.cpu.kernel;
 
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.ElementType;
@@ -18,6 +19,11 @@ public interface Kernels extends AutoCloseable {
 
     /** From one F32 row to {@code format}. */
     RowKernel encoder(RowFormat format, int width);
+
+    /** Adds the first operand, times the one number that is the second, to the output. */
+    RowKernel addScaled(int width);
+
+    DeltaKernels delta(DeltaShape shape);
 
     /** Room for a weight in the layout that these kernels read. {@link Matrix#load} fills it. */
     Matrix matrix(Weight weight, SegmentAllocator memory);

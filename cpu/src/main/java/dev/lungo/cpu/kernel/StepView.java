@@ -8,10 +8,17 @@ import dev.lungo.graph.ir.Rows;
 /** Reads a step buffer at an address. Each thunk has its own, and points it at the buffer whenever it runs. */
 public final class StepView {
     private final StepLayout layout;
+    private final boolean inRing;
     private long address;
 
     public StepView(StepLayout layout) {
+        this(layout, false);
+    }
+
+    /** @param inRing whether slots and pages are those of the sequences' rings */
+    public StepView(StepLayout layout, boolean inRing) {
         this.layout = layout;
+        this.inRing = inRing;
     }
 
     public void pointAt(long buffer) {
@@ -31,7 +38,11 @@ public final class StepView {
     }
 
     public int slot(int row) {
-        return get(layout.slot(row));
+        return get(inRing ? layout.ringSlot(row) : layout.slot(row));
+    }
+
+    public int segment(int row) {
+        return get(layout.segment(row));
     }
 
     public int sampledRow(int index) {
@@ -54,9 +65,19 @@ public final class StepView {
         return get(layout.sequence(sequence) + StepLayout.FIRST_POSITION);
     }
 
+    /** With this step's tokens. */
+    public int length(int sequence) {
+        return firstPosition(sequence) + rowCount(sequence);
+    }
+
+    public int seat(int sequence) {
+        return get(layout.seat(sequence));
+    }
+
     /** The address of the sequence's page numbers. */
     public long pageTable(int sequence) {
-        return address + layout.page(get(layout.sequence(sequence) + StepLayout.PAGE_TABLE));
+        int first = get(layout.sequence(sequence) + StepLayout.PAGE_TABLE);
+        return address + (inRing ? layout.ringPage(first) : layout.page(first));
     }
 
     /** The slot that holds a position, given its sequence's {@link #pageTable}. */

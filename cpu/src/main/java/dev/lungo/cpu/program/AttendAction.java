@@ -33,12 +33,14 @@ final class AttendAction implements Action, Parallel {
         attention = kernels.attention(layout, op, lanes);
         mask = op.state().mask();
         stripe = op.state().stripe();
-        // A stripe is timed as a whole sequence of its own length.
+        // A stripe is timed as a whole sequence of its own length, and attention in both directions as causal.
         KvState state = op.state();
         Op.Attend timed = new Op.Attend(
-                new KvState(state.index(), state.heads(), state.headSize(), mask), op.queryHeads(), op.scale());
+                new KvState(state.index(), state.heads(), state.headSize(), new Mask(mask.window())),
+                op.queryHeads(),
+                op.scale());
         plans = planner.attention(
-                layout, timed, stripe.isWhole() ? attention : kernels.attention(layout, timed, lanes));
+                layout, timed, timed.equals(op) ? attention : kernels.attention(layout, timed, lanes));
     }
 
     @Override
@@ -83,7 +85,7 @@ final class AttendAction implements Action, Parallel {
             int first = step.firstPosition(sequence);
             int end = first + step.rowCount(sequence);
             positions += end - mask.firstVisible(first);
-            pairs += pairs(end) - pairs(first);
+            pairs += mask.looksAhead() ? (long) end * end : pairs(end) - pairs(first);
         }
         log.describeAttention(positions / stripe.count(), pairs / stripe.count());
     }

@@ -3,7 +3,6 @@ package dev.lungo.cpu.program;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.lungo.cpu.kernel.Kernels;
-import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.memory.NativeMemory;
 import dev.lungo.cpu.tuning.Planner;
@@ -12,7 +11,6 @@ import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
-import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.compile.MemoryPlan;
 import dev.lungo.graph.compile.Passes;
@@ -61,8 +59,7 @@ public final class CpuProgram implements Program {
     private final String kernelsName;
     private final Resources resources;
     private final StepBuffer step;
-    private final List<KvLayout> caches;
-    private final Stripe stripe;
+    private final StateMemory state;
     private final @Nullable RankLowering ranks;
     private final Buffers buffers;
     private final ThunkExecutor executor;
@@ -102,27 +99,24 @@ public final class CpuProgram implements Program {
         NativeMemory sparse = resources.sparse();
         Network network = Passes.optimize(written, kernels::inputFormat);
         StepLayout layout = new StepLayout(options.limits());
-        caches = network.states().stream()
-                .map(state ->
-                        new KvLayout(state, options.kvType(), options.limits().pages()))
-                .toList();
+        state = new StateMemory(network, options.kvType(), options.limits(), sparse);
         Weights weights = new Weights(kernels, resources.constants.memory, resources.constants.matrices);
         Rank rank = options.rank();
-        stripe = rank == null ? Stripe.WHOLE : rank.stripe();
+        Stripe stripe = rank == null ? Stripe.WHOLE : rank.stripe();
         ranks = rank == null
                 ? null
                 : new RankLowering(
                         rank,
                         layout,
-                        Lowering.FIRST_CACHE + caches.size(),
+                        Lowering.FIRST_CACHE + state.allocations().size(),
                         resources.planner().plans());
         Lowering lowering =
-                new Lowering(network, layout, caches, kernels, weights, resources.planner(), pool.size(), ranks);
+                new Lowering(network, layout, state, kernels, weights, resources.planner(), pool.size(), ranks);
 
         List<MemorySegment> allocations = new ArrayList<>();
         allocations.add(Lowering.STEP, sparse.allocate(layout.bytes()));
         allocations.add(Lowering.TENSORS, dense.allocate(lowering.plan().bytes()));
-        caches.forEach(cache -> allocations.add(sparse.allocate(cache.bytes())));
+        allocations.addAll(state.allocations());
         if (ranks != null) {
             allocations.add(ranks.allocate(sparse));
         }
@@ -165,17 +159,17 @@ public final class CpuProgram implements Program {
 
     @Override
     public void poison(int page) {
-        int slot = Objects.checkIndex(page, step.limits().pages()) / stripe.count() * StepLimits.PAGE;
-        for (int state = 0; page % stripe.count() == stripe.index() && state < caches.size(); state++) {
-            KvLayout layout = caches.get(state);
-            MemorySegment cache = buffers.allocation(Lowering.FIRST_CACHE + state);
-            for (int head = 0; head < layout.heads(); head++) {
-                // All ones is a NaN in every float type.
-                cache.asSlice(layout.key(head, slot), layout.keyPageBytes()).fill((byte) -1);
-                cache.asSlice(layout.value(head, slot), (long) StepLimits.PAGE * layout.valueBytes())
-                        .fill((byte) -1);
-            }
-        }
+        state.poison(page);
+    }
+
+    @Override
+    public void poisonSeat(int seat) {
+        state.poisonSeat(seat);
+    }
+
+    @Override
+    public void copySeat(int from, int to, int length) {
+        state.copySeat(from, to, length);
     }
 
     @Override

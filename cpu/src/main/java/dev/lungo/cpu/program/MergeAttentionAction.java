@@ -5,10 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.weights.BlockDecoder;
+import dev.lungo.graph.weights.FloatRow;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Objects;
 
-/** Joins ranks' attention over their own pages, each weighted by its share of the softmax's denominator. */
+/** Joins parts of attention, such as ranks' over their own pages, each weighted by its share of the softmax's denominator. */
 final class MergeAttentionAction extends RowLoop {
     private final int heads;
     private final int headSize;
@@ -17,6 +20,8 @@ final class MergeAttentionAction extends RowLoop {
     private final long inputStrideBytes;
     private final long outputStrideBytes;
 
+    /** Minus infinity without any. */
+    private final float[] sinks;
     /** Arrays, whose loops the JIT turns into vector code. */
     private final float[][] rows;
 
@@ -27,6 +32,8 @@ final class MergeAttentionAction extends RowLoop {
         super(node.input().width());
         heads = op.heads();
         headSize = op.headSize();
+        sinks = BlockDecoder.decode(
+                Objects.requireNonNullElse(op.sinks(), FloatRow.filled(heads, Float.NEGATIVE_INFINITY)));
         partBytes = 4L * heads * (headSize + 1);
         parts = node.input().width() / (heads * (headSize + 1));
         inputStrideBytes = node.input().strideBytes();
@@ -58,11 +65,11 @@ final class MergeAttentionAction extends RowLoop {
     /** A rank that saw no position gives zeros and a logarithm of minus infinity, and so counts for nothing. */
     private void weigh(long input, float[] into) {
         for (int head = 0; head < heads; head++) {
-            float highest = Float.NEGATIVE_INFINITY;
+            float highest = sinks[head];
             for (int rank = 0; rank < parts; rank++) {
                 highest = Math.max(highest, logTotal(input, rank, head));
             }
-            float total = 0;
+            float total = (float) StrictMath.exp(sinks[head] - highest);
             for (int rank = 0; rank < parts; rank++) {
                 into[head * parts + rank] = (float) StrictMath.exp(logTotal(input, rank, head) - highest);
                 total += into[head * parts + rank];

@@ -2,6 +2,7 @@ package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a node moves and computes, for the profiler. Bytes are the least that it must touch: each weight, row and cached
@@ -38,7 +40,9 @@ final class NodeWork {
         for (Tensor output : node.outputs()) {
             rowBytes += bytes(output);
         }
-        for (Weight weight : node.op().weights()) {
+        for (Weight weight : node.op() instanceof Op.Experts experts
+                ? oneExpert(experts)
+                : node.op().weights()) {
             inputs.add(new Workload.Operand(
                     weight.rows(), weight.columns(), weight.type().name()));
             fixedBytes += weight.bytes();
@@ -80,6 +84,27 @@ final class NodeWork {
                 fixedBytes = 0;
                 yield table.type() + " " + node.output().width();
             }
+            case Op.Experts op -> {
+                // More tokens read more experts, but which is not known ahead.
+                fixedBytes *= op.mixture().used();
+                rowOperations = 6L
+                        * op.mixture().used()
+                        * op.mixture().width()
+                        * node.output().width();
+                yield "%s %d of %d, %dx%d"
+                        .formatted(
+                                oneExpert(op).getFirst().type(),
+                                op.mixture().used(),
+                                op.mixture().experts(),
+                                op.mixture().width(),
+                                node.output().width());
+            }
+            case Op.DeltaRule op -> {
+                DeltaShape shape = op.shape();
+                fixedBytes += 2 * shape.stateBytes();
+                rowOperations = 7L * shape.keySize() * shape.valueWidth();
+                yield shape.valueHeads() + "x" + shape.keySize() + "x" + shape.valueSize();
+            }
             case Op.StoreKv store -> {
                 KvLayout cache = caches.get(store.state().index());
                 rowBytes += positionBytes(cache);
@@ -98,8 +123,16 @@ final class NodeWork {
         };
     }
 
+    private static List<Weight> oneExpert(Op.Experts op) {
+        return Stream.of(op.gate(), op.up(), op.down())
+                .map(all -> all.getFirst().weight())
+                .toList();
+    }
+
     private static String arithmetic(Node node) {
-        return switch (node.op() instanceof Op.Project ? node.input().format() : RowFormat.F32) {
+        return switch (node.op() instanceof Op.Project || node.op() instanceof Op.Experts
+                ? node.input().format()
+                : RowFormat.F32) {
             case Q8 -> "int8";
             case BF16 -> "bf16";
             case F32, PADDED_F32 -> "f32";

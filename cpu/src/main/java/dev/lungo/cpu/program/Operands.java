@@ -1,7 +1,6 @@
 package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.StepView;
-import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.RunContext;
 import java.util.ArrayList;
@@ -19,13 +18,13 @@ final class Operands {
     private final int cacheIndex;
 
     Operands(
-            StepLayout layout,
+            StepView step,
             BufferUse stepUse,
             List<BufferUse> inputs,
             List<BufferUse> outputs,
             @Nullable BufferUse workspace,
             @Nullable BufferUse cache) {
-        step = new StepView(layout);
+        this.step = step;
         uses.add(stepUse);
         uses.addAll(inputs);
         firstOutput = uses.size();

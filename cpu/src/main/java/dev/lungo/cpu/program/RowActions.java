@@ -1,9 +1,13 @@
 package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.Matrix;
+import dev.lungo.cpu.kernel.RowKernel;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Pooling;
+import dev.lungo.graph.weights.Run;
+import java.util.List;
 
 /** The actions that move rows about, or make them from the step, and compute next to nothing. */
 final class RowActions {
@@ -11,11 +15,16 @@ final class RowActions {
 
     static Action lookup(Node node, Op.Lookup op, Matrix table) {
         long strideBytes = node.output().strideBytes();
-        boolean byToken = op.index() == Op.Lookup.Index.TOKEN;
+
         return new RowLoop(2 * node.output().width()) {
             @Override
             void row(Operands at, long row, int lane) {
-                int index = byToken ? at.step().token((int) row) : at.step().position((int) row);
+                int index = switch (op.index()) {
+                    case TOKEN -> at.step().token((int) row);
+                    case POSITION -> at.step().position((int) row);
+                    case SEGMENT ->
+                        Math.min(at.step().segment((int) row), op.table().rows() - 1);
+                };
                 table.readRow(index, at.output(0) + row * strideBytes);
             }
         };
@@ -31,9 +40,7 @@ final class RowActions {
                 if (index >= 0 && index < tokens) {
                     table.readRow(index, at.output(0) + row * strideBytes);
                 } else {
-                    Raw.ALL
-                            .asSlice(at.output(0) + row * strideBytes, strideBytes)
-                            .fill((byte) 0);
+                    Raw.clear(at.output(0) + row * strideBytes, strideBytes);
                 }
             }
         };
@@ -46,6 +53,53 @@ final class RowActions {
             void row(Operands at, long row, int lane) {
                 long source = at.input(0) + at.step().sampledRow((int) row) * strideBytes;
                 Raw.copy(source, at.output(0) + row * strideBytes, strideBytes);
+            }
+        };
+    }
+
+    static Action columns(Node node, List<Run> runs) {
+        long inputStrideBytes = node.input().strideBytes();
+        long outputStrideBytes = node.output().strideBytes();
+        return new RowLoop(node.output().width() / 4) {
+            @Override
+            void row(Operands at, long row, int lane) {
+                long to = at.output(0) + row * outputStrideBytes;
+                for (int i = 0; i < runs.size(); i++) {
+                    Raw.copy(
+                            at.input(0)
+                                    + row * inputStrideBytes
+                                    + 4L * runs.get(i).first(),
+                            to,
+                            4L * runs.get(i).count());
+                    to += 4L * runs.get(i).count();
+                }
+            }
+        };
+    }
+
+    static Action pool(Node node, Pooling pooling, RowKernel addScaled, int lanes) {
+        long strideBytes = node.output().strideBytes();
+        return new RowLoop(8 * node.output().width()) {
+            @Override
+            public long workspaceBytes() {
+                return 64L * lanes;
+            }
+
+            @Override
+            void row(Operands at, long row, int lane) {
+                int last = at.step().sampledRow((int) row);
+                int first = last;
+                while (first > 0 && at.step().position(first) > 0) {
+                    first--;
+                }
+                int count = pooling == Pooling.MEAN ? last - first + 1 : 1;
+                long share = at.workspace() + 64L * lane;
+                long output = at.output(0) + row * strideBytes;
+                Raw.putFloat(share, 1f / count);
+                Raw.clear(output, strideBytes);
+                for (int i = first; i < first + count; i++) {
+                    addScaled.run(output, at.input(0) + i * strideBytes, share);
+                }
             }
         };
     }

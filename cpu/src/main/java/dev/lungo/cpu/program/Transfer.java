@@ -171,7 +171,7 @@ final class Transfer {
         for (int row = 0; routing != null && op.route() == Route.ALL_TO_SHARES && row < rows; row++) {
             if (routing.isPadding(row)) {
                 // Whatever was there might be slow to compute with.
-                Raw.ALL.asSlice(output + row * strideBytes, strideBytes).fill((byte) 0);
+                Raw.clear(output + row * strideBytes, strideBytes);
             }
         }
     }

@@ -38,14 +38,18 @@ final class ReferenceAttention implements Attention {
                     long pageTable = step.pageTable(sequence);
                     int[] slots = IntStream.range(
                                     op.state().firstVisible(position),
-                                    op.state().endVisible(position))
+                                    op.state()
+                                            .endVisible(
+                                                    op.state().mask().looksAhead()
+                                                            ? step.length(sequence) - 1
+                                                            : position))
                             .map(visible -> StepView.slot(pageTable, visible))
                             .toArray();
                     long offset = 4L * head * layout.headSize();
                     long results = output + (long) row * RowFormat.F32.strideBytes(op.outputWidth());
                     double logTotal =
                             attend(queries + row * strideBytes + offset, cache, kvHead, slots, results + offset);
-                    if (!op.state().stripe().isWhole()) {
+                    if (op.partial()) {
                         Raw.putFloat(results, op.queryHeads() * layout.headSize() + head, (float) logTotal);
                     }
                 }

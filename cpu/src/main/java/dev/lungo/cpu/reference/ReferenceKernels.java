@@ -1,11 +1,14 @@
 package dev.lungo.cpu.reference;
 
 import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.DeltaKernels;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.KvWriter;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.RowKernel;
+import dev.lungo.cpu.memory.Raw;
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.Weight;
@@ -26,6 +29,22 @@ public final class ReferenceKernels implements Kernels {
     @Override
     public Matrix matrix(Weight weight, SegmentAllocator memory) {
         return new ReferenceMatrix(weight, inputFormat(weight.type()), memory);
+    }
+
+    @Override
+    public RowKernel addScaled(int width) {
+        return (total, row, factor) -> {
+            for (int i = 0; i < width; i++) {
+                Raw.putFloat(total, i, (float)
+                        (Raw.getFloat(total, i) + (double) Raw.getFloat(row, i) * Raw.getFloat(factor)));
+            }
+        };
+    }
+
+    @Override
+    public DeltaKernels delta(DeltaShape shape) {
+        ReferenceDelta delta = new ReferenceDelta(shape);
+        return new DeltaKernels(delta::convolve, delta);
     }
 
     @Override

@@ -23,6 +23,19 @@ final class ReferenceRows {
             case Op.Activate(Activation f) -> each(width, (x, _, i) -> activate(f, Raw.getFloat(x, i)));
             case Op.Gate(Activation f) ->
                 each(width, (x, y, i) -> activate(f, Raw.getFloat(x, i)) * Raw.getFloat(y, i));
+            case Op.Scale _ -> each(width, (x, factor, i) -> Raw.getFloat(x, i) * Raw.getFloat(factor));
+            case Op.Gelu _ -> each(width, (x, _, i) -> Raw.getFloat(x, i) * normalShareBelow(Raw.getFloat(x, i)));
+            case Op.SoftCap(float cap) ->
+                each(width, (x, _, i) -> cap * StrictMath.tanh((double) Raw.getFloat(x, i) / cap));
+            case Op.SigmoidGate(boolean perRow) ->
+                each(width, (x, y, i) -> Raw.getFloat(x, i) / (1 + StrictMath.exp(-Raw.getFloat(y, perRow ? 0 : i))));
+            case Op.ClampedGate(float slope, float limit) ->
+                each(width, (x, y, i) -> {
+                    double gate = Math.min(Raw.getFloat(x, i), limit);
+                    return gate
+                            / (1 + StrictMath.exp(-slope * gate))
+                            * (Math.clamp(Raw.getFloat(y, i), -limit, limit) + 1.0);
+                });
             case Op.Rotate(Rope rope, int headSize) ->
                 each(width, (x, table, i) -> rotate(rope, x + 4L * (i - i % headSize), table, i % headSize));
         };
@@ -42,6 +55,20 @@ final class ReferenceRows {
             case SILU -> x / (1 + StrictMath.exp(-x));
             case GELU_TANH -> 0.5 * x * (1 + StrictMath.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x * x * x)));
         };
+    }
+
+    /** 1/2 + density(x) * (x + x^3 / 3 + x^5 / (3 * 5) + ...) */
+    private static double normalShareBelow(double x) {
+        if (Math.abs(x) > 8) {
+            return x > 0 ? 1 : 0;
+        }
+        double sum = 0;
+        double term = x;
+        for (int odd = 3; Math.abs(term) > 1e-15 * Math.abs(sum); odd += 2) {
+            sum += term;
+            term *= x * x / odd;
+        }
+        return 0.5 + sum * StrictMath.exp(-x * x / 2) / Math.sqrt(2 * Math.PI);
     }
 
     private static double rotate(Rope rope, long head, long table, int i) {

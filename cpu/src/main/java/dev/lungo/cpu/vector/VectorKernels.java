@@ -2,6 +2,7 @@ package dev.lungo.cpu.vector;
 
 import dev.lungo.cpu.attention.SegmentedAttention;
 import dev.lungo.cpu.kernel.Attention;
+import dev.lungo.cpu.kernel.DeltaKernels;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.KvWriter;
@@ -10,6 +11,7 @@ import dev.lungo.cpu.kernel.RowKernel;
 import dev.lungo.cpu.panel.PanelMatrix;
 import dev.lungo.cpu.reference.ReferenceKernels;
 import dev.lungo.graph.ir.Activation;
+import dev.lungo.graph.ir.DeltaShape;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.Weight;
@@ -41,6 +43,16 @@ public final class VectorKernels implements Kernels {
     @Override
     public Matrix matrix(Weight weight, SegmentAllocator memory) {
         return new PanelMatrix(weight, inputFormat(weight.type()), panels, memory);
+    }
+
+    @Override
+    public RowKernel addScaled(int width) {
+        return reference.addScaled(width);
+    }
+
+    @Override
+    public DeltaKernels delta(DeltaShape shape) {
+        return reference.delta(shape);
     }
 
     @Override

@@ -1,11 +1,13 @@
 package dev.lungo.cpu.conformance;
 
 import static dev.lungo.cpu.conformance.Floats.UNIT;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.lungo.graph.ir.Activation;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.weights.Weight;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,6 +71,70 @@ class RowWiseTest {
                         random -> activates(rig, f, Floats.of(4001, i -> i / 20.0 - 100), random));
                 float[] extremes = Floats.of(2 * EXTREMES.length, i -> i % 2 == 0 ? EXTREMES[i / 2] : -EXTREMES[i / 2]);
                 rig.check(f + " of extremes", random -> activates(rig, f, extremes, random));
+            }
+        }
+    }
+
+    @EachSubject
+    void theOtherNonlinearitiesMatchTheReference(Subject subject) {
+        List<Op.RowWise> ops = List.of(
+                new Op.Scale(TestWeight.vector(1)),
+                new Op.Gelu(),
+                new Op.SoftCap(1),
+                new Op.SoftCap(30),
+                new Op.SigmoidGate(false),
+                new Op.SigmoidGate(true),
+                new Op.ClampedGate(1.702f, 7));
+        try (Rig rig = new Rig(subject)) {
+            for (Op.RowWise op : ops) {
+                for (int width : WIDTHS) {
+                    rig.check(op.getClass().getSimpleName() + ops.indexOf(op) + " of " + width, random -> {
+                        float[] x = Floats.of(
+                                width,
+                                i -> i % 5 == 4
+                                        ? Math.copySign(
+                                                EXTREMES[random.nextInt(EXTREMES.length - 3)], random.nextGaussian())
+                                        : i == 16 ? Float.NaN : 4 * random.nextGaussian());
+                        float[] y = Floats.gaussian(
+                                random, op instanceof Op.Scale || op.equals(new Op.SigmoidGate(true)) ? 1 : width, 5);
+                        float[] expected = rig.row(Rig.REFERENCE, op, x, y);
+                        // A logistic function is within a few units of its greatest value, which these multiply.
+                        Floats.assertClose(
+                                "output",
+                                rig.row(rig.kernels, op, x, y),
+                                i -> expected[i],
+                                i -> Float.MIN_NORMAL
+                                        + 8
+                                                * UNIT
+                                                * switch (op) {
+                                                    case Op.SoftCap(float cap) -> cap;
+                                                    case Op.ClampedGate(float _, float limit) ->
+                                                        (limit + 1) * Math.min(Math.abs(x[i]), limit);
+                                                    case Op.Scale _ -> 0;
+                                                    default -> Math.abs(x[i]);
+                                                });
+                    });
+                }
+            }
+        }
+    }
+
+    @EachSubject
+    void aScaledRowIsAddedInPlace(Subject subject) {
+        try (Rig rig = new Rig(subject)) {
+            for (int width : WIDTHS) {
+                rig.check(width, random -> {
+                    float[] start = Floats.gaussian(random, width, 1);
+                    float[] x = Floats.gaussian(random, width, 1);
+                    MemorySegment total = rig.memory.buffer("total", 4L * width).copyFrom(MemorySegment.ofArray(start));
+                    rig.kernels
+                            .addScaled(width)
+                            .run(total.address(), rig.memory.input("row", x), rig.memory.input("factor", new float[] {
+                                0.25f
+                            }));
+                    Floats.assertSameBits(
+                            "total", total.toArray(JAVA_FLOAT), Floats.of(width, i -> start[i] + x[i] / 4));
+                });
             }
         }
     }

@@ -1,7 +1,9 @@
 package dev.lungo.cuda.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lungo.engine.Diagnostics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -28,7 +31,8 @@ class FamilyLogitsTest {
                     .sorted()
                     .toList();
             assertThat(names).contains("llama", "mistral", "qwen2", "qwen3", "gpt2");
-            return names.stream().flatMap(name -> Stream.of(Arguments.of(name, ""), Arguments.of(name, "/model.gguf")));
+            return Stream.concat(names.stream(), Stream.of("../families/phi3", "../families/smollm3"))
+                    .flatMap(name -> Stream.of(Arguments.of(name, ""), Arguments.of(name, "/model.gguf")));
         }
     }
 
@@ -46,6 +50,19 @@ class FamilyLogitsTest {
         float[][] actual = TinyModels.logits(
                 name, TinyModels.options(folder).kvType("f32").stepTokens(1), TinyModels.tokens(name));
         assertThat(TinyModels.meanKl(name, actual)).isLessThan(1e-5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "families/qwen3.5, DeltaRule",
+        "families/mixtral, Experts",
+        "families/gpt-oss, Attend",
+        "families/gemma3, Scale",
+        "retrieval/bert-embedder, Lookup"
+    })
+    void anOpWithoutAKernelIsRefusedByName(String name, String op) {
+        assertThatThrownBy(() -> TinyModels.load("../" + name, TinyModels.options(folder), Diagnostics.NONE))
+                .hasMessageContainingAll("no kernel for", op);
     }
 
     @Test

@@ -51,6 +51,7 @@ final class Lowering {
         this.weights = weights;
         this.products = products;
         this.attentions = attentions;
+        written.nodes().forEach(Lowering::requireSupported);
         Network network = Passes.optimize(written, Packing::inputFormat);
         fusion = new AttentionFusion(network);
         Stacking stacking = new Stacking();
@@ -74,6 +75,34 @@ final class Lowering {
         return nodes.stream()
                 .<Thunk>map(node -> new GpuThunk(node, work(node), placement.uses(node), pass))
                 .toList();
+    }
+
+    private static void requireSupported(Node node) {
+        boolean supported = switch (node.op()) {
+            case Op.Attend attend ->
+                attend.sinks() == null && !attend.state().mask().looksAhead();
+            case Op.Lookup lookup -> lookup.index() != Op.Lookup.Index.SEGMENT;
+            case Op.Project _,
+                    Op.StoreKv _,
+                    Op.SelectSampled _,
+                    Op.RotaryTable _,
+                    Op.Norm _,
+                    Op.Encode _,
+                    Op.Add _,
+                    Op.Multiply _,
+                    Op.Activate _,
+                    Op.Gate _,
+                    Op.Rotate _ -> true;
+            default -> false;
+        };
+        if (!supported) {
+            throw unsupported(node);
+        }
+    }
+
+    private static IllegalArgumentException unsupported(Node node) {
+        return new IllegalArgumentException("The CUDA back end has no kernel for %s (%s). Use the CPU."
+                .formatted(node.name(), node.op().getClass().getSimpleName()));
     }
 
     private long workspaceBytes(Node node) {
@@ -107,9 +136,7 @@ final class Lowering {
             case Op.Lookup lookup -> rows.lookup(lookup, output);
             case Op.SelectSampled select -> rows.selectSampled(select, inputs.getFirst(), result, output);
             case Op.RotaryTable(Rope rope) -> rows.rotaryTable(rope, output);
-            case Op.LookupShard _, Op.MergeAttention _, Op.Transfer _ ->
-                throw new IllegalArgumentException(
-                        "The CUDA back end cannot run " + node.name() + ", which needs several ranks.");
+            default -> throw unsupported(node);
         };
     }
 

@@ -39,6 +39,7 @@ public final class RowWork {
             case Op.Activate _ -> elementwise(Formula.ACTIVATE, op, inputs, result, output);
             case Op.Gate _ -> elementwise(Formula.GATE, op, inputs, result, output);
             case Op.Rotate _ -> elementwise(Formula.ROTATE, op, inputs, result, output);
+            default -> throw new IllegalArgumentException("No kernel computes " + op + ".");
         };
     }
 

@@ -89,7 +89,9 @@ final class Agreement {
                 case Op.Norm norm -> Float.toString(norm.epsilon());
                 case Op.RotaryTable(Rope rope) ->
                     Arrays.toString(rope.frequencies()) + rope.pairing() + rope.magnitude();
-                case Op.Attend attend -> attend.toString();
+                case Op.Attend attend -> attend.state() + " " + attend.scale();
+                case Op.SoftCap _, Op.ClampedGate _, Op.Pool _ -> node.op().toString();
+                case Op.Experts experts -> experts.mixture() + " " + experts.gating();
                 default -> "";
             };
             sum.update((node.name() + node.outputs() + constants).getBytes(UTF_8));

@@ -10,7 +10,9 @@ import dev.lungo.runtime.collectives.Work;
 record Command(Kind kind, int[] words) {
     enum Kind {
         STEP,
+        COPY_SEAT,
         POISON,
+        POISON_SEAT,
         STOP
     }
 
@@ -38,6 +40,8 @@ record Command(Kind kind, int[] words) {
                 program.run();
             }
             case POISON -> program.poison(words[0]);
+            case POISON_SEAT -> program.poisonSeat(words[0]);
+            case COPY_SEAT -> program.copySeat(words[0], words[1], words[2]);
             case STOP -> {}
         }
     }

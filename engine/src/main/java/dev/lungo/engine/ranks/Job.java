@@ -27,7 +27,7 @@ public sealed interface Job permits ThreadJob, MpiJob {
     }
 
     /** What a rank's memory must hold. */
-    record Needs(long weightBytes, long stepBytesPerToken, long tokenBytes) {}
+    record Needs(long weightBytes, long stepBytesPerToken, long tokenBytes, long seatBytes) {}
 
     /** Whether the ranks are processes that a launcher has started. */
     static boolean isLaunched(LoadOptions options) {

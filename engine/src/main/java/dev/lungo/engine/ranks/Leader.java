@@ -68,6 +68,16 @@ public final class Leader implements Program {
         order(new Command(Command.Kind.POISON, new int[] {page}));
     }
 
+    @Override
+    public void poisonSeat(int seat) {
+        order(new Command(Command.Kind.POISON_SEAT, new int[] {seat}));
+    }
+
+    @Override
+    public void copySeat(int from, int to, int length) {
+        order(new Command(Command.Kind.COPY_SEAT, new int[] {from, to, length}));
+    }
+
     private void order(Command command) {
         try {
             command.send(own.rank().world());

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.MemoryBudget;
+import dev.lungo.graph.backend.Seats;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.parallel.Rank;
@@ -76,19 +77,27 @@ final class MpiJob implements Job {
             own.stepBytesPerToken(),
             own.tokenBytes(),
             -memory.bytes() / onHost,
-            memory.promisedBytes()
+            memory.promisedBytes(),
+            own.seatBytes()
         };
         world.run(Call.allReduce(Buffer.of(MemorySegment.ofArray(most), DataType.INT64, most.length), ReduceOp.MAX)
                 .labelled("memory")
                 .patiently());
-        int[] chosen = new int[4];
+        int[] chosen = new int[6];
         if (world.rank() == 0) {
-            StepLimits limits =
-                    choose.apply(new Needs(most[0], most[1], most[2]), new MemoryBudget(-most[3], most[4], false));
-            chosen = new int[] {limits.tokens(), limits.sequences(), limits.context(), limits.pages()};
+            StepLimits limits = choose.apply(
+                    new Needs(most[0], most[1], most[2], most[5]), new MemoryBudget(-most[3], most[4], false));
+            chosen = new int[] {
+                limits.tokens(),
+                limits.sequences(),
+                limits.context(),
+                limits.pages(),
+                limits.seats().count(),
+                limits.seats().ringPages()
+            };
         }
         world.run(Call.broadcast(Buffer.of(chosen), 0).labelled("limits"));
-        return new StepLimits(chosen[0], chosen[1], chosen[2], chosen[3]);
+        return new StepLimits(chosen[0], chosen[1], chosen[2], chosen[3], new Seats(chosen[4], chosen[5]));
     }
 
     @Override

@@ -45,7 +45,8 @@ final class ThreadJob implements Job {
                                 .mapToLong(Needs::weightBytes)
                                 .sum(),
                         all.stream().mapToLong(Needs::stepBytesPerToken).sum() / sharding.contextRanks(),
-                        all.stream().mapToLong(Needs::tokenBytes).sum()),
+                        all.stream().mapToLong(Needs::tokenBytes).sum(),
+                        all.stream().mapToLong(Needs::seatBytes).sum()),
                 memory);
     }
 

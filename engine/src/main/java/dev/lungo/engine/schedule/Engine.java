@@ -35,6 +35,7 @@ public final class Engine implements AutoCloseable {
     private final Program program;
     private final StepLimits limits;
     private final int vocabulary;
+    private final int outputs;
     private final Places places;
     /** This thread only; requests arrive through {@link #inbox}. */
     private final Scheduler scheduler;
@@ -51,16 +52,24 @@ public final class Engine implements AutoCloseable {
     /** What ended the thread, if it was not {@link #close()}. */
     private volatile @Nullable Throwable fault;
 
+    /** For a model that generates, whose rows are logits. */
+    public Engine(Program program, PagePool pages, int vocabulary, int maxQueue) {
+        this(program, pages, vocabulary, vocabulary, false, maxQueue);
+    }
+
     /**
-     * @param vocabulary token ids are below this, and each row of logits is this long
+     * @param vocabulary token ids are below this
+     * @param outputs the length of each sampled row
+     * @param wholeTexts whether each request must be computed in one step
      * @param maxQueue how many more requests it takes than fit in a step
      */
-    public Engine(Program program, PagePool pages, int vocabulary, int maxQueue) {
+    public Engine(Program program, PagePool pages, int vocabulary, int outputs, boolean wholeTexts, int maxQueue) {
+        this.outputs = outputs;
         this.program = program;
         this.vocabulary = vocabulary;
         limits = program.step().limits();
         places = new Places(limits.sequences(), maxQueue);
-        scheduler = new Scheduler(program, pages, vocabulary);
+        scheduler = new Scheduler(program, pages, outputs, wholeTexts, System::nanoTime);
         thread = Thread.ofPlatform().name("lungo-engine").daemon().unstarted(this::loop);
         thread.start();
     }
@@ -71,6 +80,10 @@ public final class Engine implements AutoCloseable {
 
     public int vocabulary() {
         return vocabulary;
+    }
+
+    public int outputs() {
+        return outputs;
     }
 
     public Counters counters() {
@@ -224,7 +237,7 @@ public final class Engine implements AutoCloseable {
         return await(outcome, () -> cancel(request));
     }
 
-    private static <T> T await(Future<T> outcome, Runnable cancel) {
+    public static <T> T await(Future<T> outcome, Runnable cancel) {
         try {
             return outcome.get();
         } catch (InterruptedException e) {

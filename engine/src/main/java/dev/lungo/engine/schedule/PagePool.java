@@ -1,5 +1,7 @@
 package dev.lungo.engine.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -17,6 +19,7 @@ public final class PagePool {
 
     private final BitSet empty = new BitSet();
     private final PrefixTree prefixes;
+    private final SeatPool seats;
     private final IntConsumer onFree;
     private final int size;
     private final boolean sharing;
@@ -26,10 +29,11 @@ public final class PagePool {
 
     /** @param onFree sees each page whenever its contents are given up, and at the start */
     public PagePool(int pages, boolean sharing, IntConsumer onFree) {
-        this(pages, 1, sharing, onFree);
+        this(pages, 1, sharing, onFree, SeatPool.none());
     }
 
-    public PagePool(int pages, int stripes, boolean sharing, IntConsumer onFree) {
+    public PagePool(int pages, int stripes, boolean sharing, IntConsumer onFree, SeatPool seats) {
+        this.seats = seats;
         this.stripes = stripes;
         emptyByStripe = new int[stripes];
         prefixes = new PrefixTree(stripes);
@@ -55,17 +59,37 @@ public final class PagePool {
         return size - touched;
     }
 
+    /** Whether a step that has run, or half run, cannot be run again or taken back. */
+    boolean isRecurrent() {
+        return seats.isRecurrent();
+    }
+
+    /** The most tokens that the request may compute in one step, so that it stops where a snapshot is due. */
+    int mostChunk(Request request) {
+        return seats.isNeeded() && sharing
+                ? Math.min(request.pending(), request.nextMark(request.computed) - request.computed)
+                : request.pending();
+    }
+
     int kept() {
         return prefixes.unusedPages();
     }
 
     /** Gives a waiting request its known prefix and pages for its other tokens, or nothing if too few are free. */
     boolean admit(Request request) {
-        skipKnownPages(request);
+        if (!seats.admitsAnother(sharing)) {
+            return false;
+        }
+        int known = adoptKnownPages(request);
         if (!cover(request)) {
             release(request);
             return false;
         }
+        if (known > request.sharedPages) {
+            // Prompts part here, and the next one should find a snapshot.
+            request.mark(known * PAGE);
+        }
+        seats.resume(request);
         return true;
     }
 
@@ -86,7 +110,9 @@ public final class PagePool {
         while (request.pageCount < needed) {
             int stripe = request.pageCount % stripes;
             while (emptyByStripe[stripe] == 0) {
-                giveBack(prefixes.evict());
+                PrefixTree.Node evicted = prefixes.evict();
+                seats.forget(evicted);
+                giveBack(evicted.page);
             }
             // Neighbouring pages are read as one stream.
             int neighbour = request.pageCount < stripes ? stripe : request.pages[request.pageCount - stripes] + stripes;
@@ -104,20 +130,40 @@ public final class PagePool {
 
     /** Moves the request past the pages that others have computed for it. */
     void skipKnownPages(Request request) {
-        while (couldSkipNextPage(request)) {
-            PrefixTree.Node known = prefixes.find(request.prefix, request.tokens, request.sharedPages * PAGE);
-            if (known == null) {
-                return;
-            }
-            adopt(request, known);
-            request.computed = request.sharedPages * PAGE;
+        int before = request.sharedPages;
+        adoptKnownPages(request);
+        if (request.sharedPages > before) {
+            seats.resume(request);
         }
     }
 
-    /** Whether {@code other} is computing the very page that the request needs next. */
+    /** Goes as far as the request can be resumed, and gives the number of pages that are known, which may be more. */
+    private int adoptKnownPages(Request request) {
+        int known = request.sharedPages;
+        int resumable = known;
+        for (PrefixTree.Node page = request.prefix;
+                couldSkip(request, known) && (page = prefixes.find(page, request.tokens, known * PAGE)) != null; ) {
+            known++;
+            resumable = seats.canResumeAfter(page) ? known : resumable;
+        }
+        while (request.sharedPages < resumable) {
+            adopt(request, requireNonNull(prefixes.find(request.prefix, request.tokens, request.sharedPages * PAGE)));
+            request.computed = request.sharedPages * PAGE;
+        }
+        return known;
+    }
+
+    /** Whether {@code other} is computing the very page that the request needs next, or up to a snapshot that it can use. */
     boolean isAboutToShare(Request other, Request request) {
+        if (seats.isNeeded()) {
+            int mark = other.nextMark(Math.max(other.computed, request.computed));
+            return mark <= other.length
+                    && couldSkip(request, mark / PAGE - 1)
+                    && seats.hasRoom()
+                    && Arrays.equals(other.tokens, 0, mark, request.tokens, 0, mark);
+        }
         int from = request.sharedPages * PAGE;
-        return couldSkipNextPage(request)
+        return couldSkip(request, request.sharedPages)
                 && other.shares
                 && other.prefix == request.prefix
                 && other.length >= from + PAGE
@@ -126,6 +172,7 @@ public final class PagePool {
 
     /** Offers the pages that the request has filled to others. Of two equal pages, only the first is kept. */
     void share(Request request) {
+        int before = request.sharedPages;
         while (sharing && request.shares && (request.sharedPages + 1) * PAGE <= request.computed) {
             int from = request.sharedPages * PAGE;
             PrefixTree.Node known = prefixes.find(request.prefix, request.tokens, from);
@@ -136,11 +183,15 @@ public final class PagePool {
                         prefixes.add(request.prefix, request.tokens, from, request.pages[request.sharedPages++]);
             }
         }
+        if (request.sharedPages > before) {
+            seats.snapshot(request);
+        }
     }
 
     void release(Request request) {
         keep(request, request.sharedPages * PAGE);
         prefixes.leave(request.prefix);
+        seats.release(request);
         request.prefix = null;
         request.sharedPages = 0;
         request.pageCount = 0;
@@ -155,10 +206,8 @@ public final class PagePool {
     }
 
     /** A position whose logits are wanted must be computed. */
-    private boolean couldSkipNextPage(Request request) {
-        return sharing
-                && request.shares
-                && (request.sharedPages + 1) * PAGE <= Math.min(request.firstWanted, request.length - 1);
+    private boolean couldSkip(Request request, int page) {
+        return sharing && request.shares && (page + 1L) * PAGE <= Math.min(request.firstWanted, request.length - 1);
     }
 
     private void adopt(Request request, PrefixTree.Node known) {

@@ -18,7 +18,7 @@ final class PrefixTree {
     static final class Node {
         final int page;
 
-        private final @Nullable Node parent;
+        final @Nullable Node parent;
         private final int[] tokens;
         private final Map<int[], Node> children = new TreeMap<>(Arrays::compare);
         private int users;
@@ -81,11 +81,11 @@ final class PrefixTree {
         }
     }
 
-    /** Forgets the page that has been unused for longest, and gives its number. */
-    int evict() {
+    /** Forgets the page that has been unused for longest. */
+    Node evict() {
         Node node = unused.removeFirst();
         unusedByStripe[node.page % unusedByStripe.length]--;
         requireNonNull(node.parent).children.remove(node.tokens);
-        return node.page;
+        return node;
     }
 }

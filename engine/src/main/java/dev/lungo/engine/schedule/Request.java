@@ -3,6 +3,7 @@ package dev.lungo.engine.schedule;
 import dev.lungo.engine.draft.PromptLookup;
 import dev.lungo.engine.draft.StepCosts;
 import dev.lungo.engine.sample.LogitsRow;
+import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class Request {
 
         /** The last call, after the request's pages have been returned. If it throws, it comes again with that. */
         void ended(@Nullable Throwable failure);
+
+        /** Asked once after its request has finished. The answer takes over that one's place, and waits its turn. */
+        default @Nullable Request successor() {
+            return null;
+        }
     }
 
     final Client client;
@@ -45,6 +51,15 @@ public final class Request {
 
     PrefixTree.@Nullable Node prefix;
     boolean shares;
+    /** -1 while it has none. */
+    int seat = -1;
+    /** The lengths at which its seat is worth a snapshot, each the end of a page. */
+    private int[] marks = new int[0];
+
+    PrefixTree.@Nullable Node latestInReply;
+    boolean followsTool;
+    int secondText = Integer.MAX_VALUE;
+
     String caller = "";
 
     /** Where it holds a place, if it came through an engine. */
@@ -69,7 +84,7 @@ public final class Request {
     private long startNanos;
     private long allowedNanos = Long.MAX_VALUE;
     private boolean expired;
-    private final int promptLength;
+    final int promptLength;
     /** How much of the prompt it has ever had the state of, and how much of that it did not compute. */
     private int promptReached;
 
@@ -101,6 +116,30 @@ public final class Request {
     /** Lets it use others' pages and offer its own, for a client that never truncates. */
     public void sharePrefix() {
         shares = true;
+    }
+
+    /** Says that other prompts may well part from this one after this many tokens. */
+    public void mark(int length) {
+        marks = Arrays.copyOf(marks, marks.length + 1);
+        marks[marks.length - 1] = length / StepLimits.PAGE * StepLimits.PAGE;
+    }
+
+    /** Says that its prompt ends with a tool's result, so that its snapshots matter only to the next request. */
+    public void followTool() {
+        followsTool = true;
+    }
+
+    /** The first mark beyond this length. */
+    int nextMark(int length) {
+        int next = Integer.MAX_VALUE;
+        for (int mark : marks) {
+            next = mark > length ? Math.min(next, mark) : next;
+        }
+        return next;
+    }
+
+    public void beginSecondText(int position) {
+        secondText = position;
     }
 
     /** Waiting callers take turns. */
@@ -147,7 +186,7 @@ public final class Request {
         }
     }
 
-    /** Forgets the tokens from {@code newLength} on, and their state. */
+    /** Forgets the tokens from {@code newLength} on. A seat is not wound back, so this is only for timing. */
     public void truncate(int newLength) {
         length = Objects.checkIndex(newLength, length + 1);
         computed = Math.min(computed, length);

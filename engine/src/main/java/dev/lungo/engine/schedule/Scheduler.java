@@ -42,17 +42,21 @@ public final class Scheduler {
     private final Predicate<Request> endIfOver = this::endIfOver;
     private long nowNanos;
 
-    public Scheduler(Program program, PagePool pages, int vocabulary) {
-        this(program, pages, vocabulary, System::nanoTime);
+    public Scheduler(Program program, PagePool pages, int outputs) {
+        this(program, pages, outputs, System::nanoTime);
     }
 
-    Scheduler(Program program, PagePool pages, int vocabulary, LongSupplier nanoClock) {
+    Scheduler(Program program, PagePool pages, int outputs, LongSupplier nanoClock) {
+        this(program, pages, outputs, false, nanoClock);
+    }
+
+    Scheduler(Program program, PagePool pages, int outputs, boolean wholeTexts, LongSupplier nanoClock) {
         this.program = program;
         this.nanoClock = nanoClock;
         this.pages = pages;
         limits = program.step().limits();
-        logits = new RowCursor(program, vocabulary);
-        budget = new StepBudget(pages, limits.tokens());
+        logits = new RowCursor(program, outputs);
+        budget = new StepBudget(pages, limits.tokens(), wholeTexts);
         costs = new StepCosts(limits.sequences());
         planner = new DraftPlanner(costs, limits.sequences());
     }
@@ -85,7 +89,7 @@ public final class Scheduler {
             }
             if (hasPrompts) {
                 costs.forgetPlainStep();
-            } else {
+            } else if (!pages.isRecurrent()) {
                 draftedRows = draft();
             }
         }
@@ -139,12 +143,16 @@ public final class Scheduler {
             if (running.getLast() == request) {
                 return false;
             }
-            Request youngest = running.removeLast();
-            pages.release(youngest);
-            waiting.addPreempted(youngest);
-            counters.preemptions.incrementAndGet();
+            preempt(running.getLast());
         }
         return true;
+    }
+
+    private void preempt(Request request) {
+        running.remove(request);
+        pages.release(request);
+        waiting.addPreempted(request);
+        counters.preemptions.incrementAndGet();
     }
 
     private void pack(boolean prompts) {
@@ -185,7 +193,15 @@ public final class Scheduler {
         program.step().clear();
         for (int i = 0; i < packed.size(); i++) {
             Request request = packed.get(i);
-            program.step().add(request.tokens, request.computed, request.chunk, request.pages, request.wantedInChunk());
+            program.step()
+                    .add(
+                            request.tokens,
+                            request.computed,
+                            request.chunk,
+                            request.pages,
+                            request.wantedInChunk(),
+                            request.seat,
+                            request.secondText);
         }
     }
 
@@ -215,6 +231,9 @@ public final class Scheduler {
                 request.suspect = true;
                 request.failure = packed.size() == 1 ? e : null;
                 pages.keep(request, request.length);
+                if (pages.isRecurrent() && request.failure == null) {
+                    preempt(request);
+                }
             }
             return FAILED;
         }
@@ -263,8 +282,13 @@ public final class Scheduler {
             return false;
         }
         pages.release(request);
-        // Before the client hears of it, so that it finds its place in the queue free again.
-        if (request.places != null) {
+        Request successor = request.finished && request.failure == null ? request.client.successor() : null;
+        if (successor != null) {
+            successor.places = request.places;
+            successor.trace.begin(successor);
+            waiting.add(successor);
+        } else if (request.places != null) {
+            // Before the client hears of it, so that it finds its place in the queue free again.
             request.places.giveBack(request.caller);
         }
         request.trace.end(request);

@@ -6,8 +6,10 @@ import java.util.List;
 final class StepBudget {
     private final PagePool pages;
     private final int tokens;
+    private final boolean wholeTexts;
 
-    StepBudget(PagePool pages, int tokens) {
+    StepBudget(PagePool pages, int tokens, boolean wholeTexts) {
+        this.wholeTexts = wholeTexts;
         this.pages = pages;
         this.tokens = tokens;
     }
@@ -18,6 +20,10 @@ final class StepBudget {
      * hold up a short one either.
      */
     void divide(List<Request> running) {
+        if (wholeTexts) {
+            fillWithWholeTexts(running);
+            return;
+        }
         int decoding = 0;
         boolean hasPrompts = false;
         for (int i = 0; i < running.size(); i++) {
@@ -39,13 +45,22 @@ final class StepBudget {
         }
     }
 
+    /** By age, and a step holds any one text, so none waits for ever. */
+    private void fillWithWholeTexts(List<Request> running) {
+        for (int i = 0, left = tokens; i < running.size(); i++) {
+            Request request = running.get(i);
+            request.chunk = request.pending() <= left ? request.pending() : 0;
+            left -= request.chunk;
+        }
+    }
+
     private int give(List<Request> running, int budget, boolean onlyWhole) {
         int left = budget;
         for (int i = 0; i < running.size() && left > 0; i++) {
             Request request = running.get(i);
             boolean eligible = request.chunk == 0 && request.pending() > 1 && (!onlyWhole || request.pending() <= left);
             if (eligible && !isBeingComputed(request, running)) {
-                request.chunk = Math.min(request.pending(), left);
+                request.chunk = Math.min(pages.mostChunk(request), left);
                 left -= request.chunk;
             }
         }

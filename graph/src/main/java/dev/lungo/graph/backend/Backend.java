@@ -29,6 +29,11 @@ public interface Backend {
         return OptionalLong.empty();
     }
 
+    /** Whether its windowed layers can keep only their window, in {@link Seats}. */
+    default boolean hasRings() {
+        return false;
+    }
+
     /** What this machine offers, which path will be used, and why not a faster one. In reading order. */
     Map<String, String> survey();
 

@@ -45,6 +45,16 @@ public interface Program extends AutoCloseable {
     /** Fills a page with NaN in every layer, to show that nothing depends on what free pages hold. */
     void poison(int page);
 
+    /** The same for one of its {@link Seats}. */
+    default void poisonSeat(int seat) {
+        throw new UnsupportedOperationException("This program has no seats.");
+    }
+
+    /** Copies what a sequence needs of a seat in order to go on after its first {@code length} tokens. */
+    default void copySeat(int from, int to, int length) {
+        throw new UnsupportedOperationException("This program has no seats.");
+    }
+
     /** Where its kernels' plans come from. Any thread may use this. */
     Plans plans();
 

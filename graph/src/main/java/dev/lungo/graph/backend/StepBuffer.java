@@ -11,6 +11,9 @@ import java.util.Objects;
 
 /** One packed batch. This is the door: kernels trust every id, position and page number that passed {@link #add}. */
 public final class StepBuffer {
+    /** Before each sequence's tokens and pages in an encoded step. */
+    private static final int HEADER_WORDS = 5;
+
     private final StepLayout layout;
     private final MemorySegment memory;
     private final int vocabulary;
@@ -78,13 +81,21 @@ public final class StepBuffer {
      * @param sampledCount how many of the chunk's last rows need logits
      */
     public void add(int[] ids, int first, int count, int[] pages, int sampledCount) {
+        add(ids, first, count, pages, sampledCount, 0, Integer.MAX_VALUE);
+    }
+
+    /**
+     * @param seat ignored if the program has none
+     * @param secondText the position at which the second text of a pair begins
+     */
+    public void add(int[] ids, int first, int count, int[] pages, int sampledCount, int seat, int secondText) {
         Objects.checkFromIndexSize(first, count, ids.length);
-        add(ids, first, first, count, pages, sampledCount);
+        add(ids, first, first, count, pages, sampledCount, seat, secondText);
     }
 
     /** The step as words, for other ranks. It must be of whole page tables. */
     public int[] encode() {
-        IntBuffer words = IntBuffer.allocate(3 * sequences + tokens + pageEntries);
+        IntBuffer words = IntBuffer.allocate(HEADER_WORDS * sequences + tokens + pageEntries);
         for (int sequence = 0, seen = 0; sequence < sequences; sequence++) {
             long entry = layout.sequence(sequence);
             int row = get(entry + StepLayout.FIRST_ROW);
@@ -94,7 +105,15 @@ public final class StepBuffer {
             while (seen < sampled && get(layout.sampledRow(seen)) < row + count) {
                 seen++;
             }
-            words.put(first).put(count).put(seen - before);
+            int firstText = 0;
+            while (firstText < count && get(layout.segment(row + firstText)) == 0) {
+                firstText++;
+            }
+            words.put(first)
+                    .put(count)
+                    .put(seen - before)
+                    .put(get(layout.seat(sequence)))
+                    .put(first + firstText);
             for (int i = 0; i < count; i++) {
                 words.put(get(layout.token(row + i)));
             }
@@ -109,19 +128,33 @@ public final class StepBuffer {
     public void decode(int[] words) {
         clear();
         for (int at = 0; at < words.length; ) {
-            int table = at + 3 + words[at + 1];
+            int table = at + HEADER_WORDS + words[at + 1];
             int end = table + StepLimits.pagesFor(words[at] + words[at + 1]);
-            add(words, at + 3, words[at], words[at + 1], Arrays.copyOfRange(words, table, end), words[at + 2]);
+            add(
+                    words,
+                    at + HEADER_WORDS,
+                    words[at],
+                    words[at + 1],
+                    Arrays.copyOfRange(words, table, end),
+                    words[at + 2],
+                    words[at + 3],
+                    words[at + 4]);
             at = end;
         }
     }
 
-    private void add(int[] ids, int firstId, int first, int count, int[] pages, int sampledCount) {
+    private void add(
+            int[] ids, int firstId, int first, int count, int[] pages, int sampledCount, int seat, int secondText) {
         StepLimits limits = layout.limits();
         Objects.checkIndex(sequences, limits.sequences());
         Objects.checkIndex(count - 1, limits.tokens() - tokens);
         Objects.checkFromIndexSize(first, count, limits.context());
         Objects.checkIndex(sampledCount, count + 1);
+        put(
+                layout.seat(sequences),
+                limits.seats().count() == 0
+                        ? 0
+                        : Objects.checkIndex(seat, limits.seats().count()));
         int pageCount = 0;
         for (int i = stripe.index(); i < StepLimits.pagesFor(first + count); i += stripe.count()) {
             if (Objects.checkIndex(pages[i], limits.pages()) % stripe.count() != stripe.index()) {
@@ -134,10 +167,14 @@ public final class StepBuffer {
             boolean held = position / PAGE % stripe.count() == stripe.index();
             put(layout.token(tokens + i), Objects.checkIndex(ids[firstId + i], vocabulary));
             put(layout.position(tokens + i), position);
+            put(layout.segment(tokens + i), position < secondText ? 0 : 1);
             put(layout.slot(tokens + i), held ? pages[position / PAGE] / stripe.count() * PAGE + position % PAGE : -1);
         }
         for (int i = 0; i < sampledCount; i++) {
             put(layout.sampledRow(sampled + i), tokens + count - sampledCount + i);
+        }
+        if (limits.seats().ringPages() > 0) {
+            addRing(seat, first, count, pageCount);
         }
         long entry = layout.sequence(sequences);
         put(entry + StepLayout.FIRST_ROW, tokens);
@@ -150,6 +187,20 @@ public final class StepBuffer {
         depth = Math.max(depth, first + count);
         sequences++;
         publishCounts();
+    }
+
+    private void addRing(int seat, int first, int count, int pageCount) {
+        Seats seats = layout.limits().seats();
+        for (int i = Math.max(0, pageCount - seats.ringPages()); i < pageCount; i++) {
+            put(layout.ringPage(pageEntries + i), seats.page(seat, i));
+        }
+        for (int i = 0; i < count; i++) {
+            int position = first + i;
+            boolean held = get(layout.slot(tokens + i)) >= 0;
+            put(
+                    layout.ringSlot(tokens + i),
+                    held ? seats.page(seat, position / PAGE / stripe.count()) * PAGE + position % PAGE : -1);
+        }
     }
 
     private void publishCounts() {

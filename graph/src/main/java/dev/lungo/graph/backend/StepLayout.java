@@ -35,16 +35,38 @@ public record StepLayout(StepLimits limits) {
         return column(3, index);
     }
 
+    public long segment(int row) {
+        return column(4, row);
+    }
+
+    /** As {@link #slot}, in its seat's ring. */
+    public long ringSlot(int row) {
+        return column(5, row);
+    }
+
+    public long seat(int sequence) {
+        return sequence(limits.sequences()) + 4L * sequence;
+    }
+
     public long sequence(int index) {
-        return column(4, 0) + (long) index * SEQUENCE_BYTES;
+        return column(6, 0) + (long) index * SEQUENCE_BYTES;
     }
 
     public long page(int index) {
-        return sequence(limits.sequences()) + 4L * index;
+        return seat(limits.sequences()) + 4L * index;
+    }
+
+    /** As {@link #page}, in a ring. Only a sequence's latest pages have one. */
+    public long ringPage(int index) {
+        return page(mostPageEntries()) + 4L * index;
     }
 
     public long bytes() {
-        return page(limits.sequences() * StepLimits.pagesFor(limits.context()));
+        return ringPage(limits.seats().ringPages() > 0 ? mostPageEntries() : 0);
+    }
+
+    private int mostPageEntries() {
+        return limits.sequences() * StepLimits.pagesFor(limits.context());
     }
 
     private long column(int column, int row) {

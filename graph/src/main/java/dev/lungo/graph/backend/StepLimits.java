@@ -8,7 +8,7 @@ package dev.lungo.graph.backend;
  * @param context positions of one sequence
  * @param pages of state, shared by all sequences
  */
-public record StepLimits(int tokens, int sequences, int context, int pages) {
+public record StepLimits(int tokens, int sequences, int context, int pages, Seats seats) {
     /** Positions per page of state. */
     public static final int PAGE = 32;
 
@@ -22,6 +22,11 @@ public record StepLimits(int tokens, int sequences, int context, int pages) {
         check("sequences in a step", sequences, MAX_SEQUENCES);
         check("tokens of context", context, MAX_CONTEXT);
         check("pages of cache", pages, MAX_PAGES);
+        check("pages of windows", Math.max(1, Math.multiplyExact(seats.count(), seats.ringPages())), MAX_PAGES);
+    }
+
+    public StepLimits(int tokens, int sequences, int context, int pages) {
+        this(tokens, sequences, context, pages, Seats.NONE);
     }
 
     public static int pagesFor(int positions) {

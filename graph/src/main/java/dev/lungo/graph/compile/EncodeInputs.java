@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each product its input in the format that it reads: encoded once, and where possible by the op that makes it. */
 final class EncodeInputs {
@@ -26,11 +27,10 @@ final class EncodeInputs {
         List<Node> nodes = new ArrayList<>();
         Map<Encoding, Tensor> encoded = new HashMap<>();
         for (Node node : network.nodes()) {
-            if (node.op() instanceof Op.Project(List<Op.Projection> projections)) {
+            RowFormat format = formatFor(node, inputFormat);
+            if (format != null) {
                 Tensor source = node.input();
-                Encoding wanted = new Encoding(
-                        source,
-                        inputFormat.apply(projections.getFirst().weight().type()));
+                Encoding wanted = new Encoding(source, format);
                 List<Tensor> inputs = new ArrayList<>(node.inputs());
                 inputs.set(0, encoded.computeIfAbsent(wanted, _ -> {
                     Tensor output = new Tensor(source.rows(), source.width(), wanted.format());
@@ -43,6 +43,22 @@ final class EncodeInputs {
             }
         }
         return foldIntoProducers(network.withNodes(nodes));
+    }
+
+    private static @Nullable RowFormat formatFor(Node node, Function<ElementType, RowFormat> inputFormat) {
+        if (node.op() instanceof Op.Experts op) {
+            ElementType gate = op.gate().getFirst().weight().type();
+            ElementType up = op.up().getFirst().weight().type();
+            if (inputFormat.apply(gate) != inputFormat.apply(up)) {
+                throw new IllegalArgumentException(
+                        "%s has gates in %s beside up projections in %s. Convert both to one type."
+                                .formatted(node.name(), gate, up));
+            }
+            return inputFormat.apply(gate);
+        }
+        return node.op() instanceof Op.Project(List<Op.Projection> projections)
+                ? inputFormat.apply(projections.getFirst().weight().type())
+                : null;
     }
 
     private static Network foldIntoProducers(Network network) {

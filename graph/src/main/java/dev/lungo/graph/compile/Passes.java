@@ -11,7 +11,7 @@ public final class Passes {
 
     /** @param inputFormat the form in which the back end's products over each weight type read their input */
     public static Network optimize(Network network, Function<ElementType, RowFormat> inputFormat) {
-        Network fused = Fusion.residuals(Fusion.gates(SampleEarly.apply(network)));
+        Network fused = Fusion.residuals(Fusion.gates(SampleEarly.apply(Sinks.apply(network))));
         return Fusion.siblingProjections(EncodeInputs.apply(fused, inputFormat));
     }
 

@@ -1,13 +1,24 @@
 package dev.lungo.graph.ir;
 
-/** A token sees the last {@code window} positions, its own included. */
-public record Mask(int window) {
+/** A token sees the last {@code window} positions, its own included, and if it looks ahead all later ones too. */
+public record Mask(int window, boolean looksAhead) {
     public static final Mask CAUSAL = new Mask(Integer.MAX_VALUE);
+
+    /** Needs each sequence whole in one step. */
+    public static final Mask BIDIRECTIONAL = new Mask(Integer.MAX_VALUE, true);
 
     public Mask {
         if (window < 1) {
             throw new IllegalArgumentException("An attention window must be at least 1, not " + window + ".");
         }
+    }
+
+    public Mask(int window) {
+        this(window, false);
+    }
+
+    public boolean isWindow() {
+        return window < Integer.MAX_VALUE;
     }
 
     public int firstVisible(int position) {

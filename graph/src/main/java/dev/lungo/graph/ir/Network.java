@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A model's forward pass: nodes in an order that can be run, and the state that its layers keep between steps. */
 public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
@@ -36,6 +37,18 @@ public record Network(List<Node> nodes, Tensor logits, List<KvState> states) {
         Set<Weight> weights = new LinkedHashSet<>();
         nodes.forEach(node -> weights.addAll(node.op().weights()));
         return weights;
+    }
+
+    public List<DeltaShape> recurrences() {
+        return nodes.stream()
+                .flatMap(node -> node.op() instanceof Op.DeltaRule op ? Stream.of(op.shape()) : Stream.empty())
+                .toList();
+    }
+
+    /** Whether a sequence must be in one step from its first token to its last. */
+    public boolean readsWholeTexts() {
+        return states.stream().anyMatch(state -> state.mask().looksAhead())
+                || nodes.stream().anyMatch(node -> node.op() instanceof Op.Pool);
     }
 
     /** Token ids must be below this: the rows of the smallest table that they index. */

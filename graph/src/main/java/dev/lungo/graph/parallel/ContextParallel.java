@@ -17,10 +17,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * One rank's share of the tokens. Only attention needs other tokens: with Ulysses a rank gets all of them for some
+ * One rank's share of the tokens. Only attention and recurrences need other tokens: with Ulysses a rank gets all of them for some
  * heads, and with the ring all queries for its own pages. The first rank goes on with the rows whose logits are wanted.
  */
 final class ContextParallel {
@@ -42,6 +44,10 @@ final class ContextParallel {
         if (ranks == 1) {
             return network;
         }
+        if (network.readsWholeTexts()) {
+            throw new IllegalArgumentException(
+                    "cp cannot divide a model that reads each text in one step, as this one does. Run it on one rank, or with tp.");
+        }
         ContextParallel pass = new ContextParallel(rank, ranks, ring);
         network.nodes().forEach(pass::rewrite);
         return new Network(pass.nodes, network.logits(), pass.states);
@@ -59,6 +65,7 @@ final class ContextParallel {
             case Op.StoreKv(KvState state) -> stores.put(state, node);
             case Op.Attend op when ring -> ring(node, op, requireNonNull(stores.get(op.state())));
             case Op.Attend op -> ulysses(node, op, requireNonNull(stores.get(op.state())));
+            case Op.DeltaRule op -> recur(node, op);
             case Op.SelectSampled _ ->
                 nodes.add(new Node(
                         node.name(),
@@ -86,6 +93,48 @@ final class ContextParallel {
         collect(node, mixed, share(node.output()));
     }
 
+    /** A recurrence goes token by token, so in either mode ranks trade their tokens for heads. */
+    private void recur(Node node, Op.DeltaRule op) {
+        if (op.shape().keyHeads() < ranks) {
+            throw new IllegalArgumentException(
+                    "cp %d is too many for this model: a rank has only %d recurrent heads to share out."
+                            .formatted(ranks, op.shape().keyHeads()));
+        }
+        List<DeltaShare> heads = Cuts.of(op.shape().keyHeads(), 1, 1, ranks, "recurrent heads").stream()
+                .map(run -> new DeltaShare(op.shape(), run))
+                .toList();
+        List<Tensor> inputs = IntStream.range(0, node.inputs().size())
+                .mapToObj(i -> spread(
+                        node.name() + "." + "qkvba".charAt(i),
+                        node.inputs().get(i),
+                        Route.SHARES_TO_ALL,
+                        heads.stream().map(each -> each.inputColumns(i)).toList()))
+                .toList();
+        List<Integer> widths =
+                heads.stream().map(each -> Run.total(each.outputColumns())).toList();
+        Tensor own = new Tensor(Rows.TOKENS, widths.get(rank), RowFormat.F32);
+        Tensor joined = new Tensor(Rows.LOCAL, node.output().width(), RowFormat.F32);
+        nodes.add(new Node(node.name(), heads.get(rank).narrow(op), inputs, List.of(own)));
+        nodes.add(new Node(
+                node.name() + ".return",
+                new Op.Transfer(Route.ALL_TO_SHARES, allColumns(own), widths),
+                List.of(own),
+                List.of(joined)));
+        nodes.add(new Node(node.name() + ".order", inOrder(heads), List.of(joined), List.of(share(node.output()))));
+    }
+
+    /** From the ranks' results side by side to the model's own order of heads. */
+    private static Op.Columns inOrder(List<DeltaShare> heads) {
+        SortedMap<Integer, Run> byPlace = new TreeMap<>();
+        int arrived = 0;
+        for (Run run :
+                heads.stream().flatMap(each -> each.outputColumns().stream()).toList()) {
+            byPlace.put(run.first(), new Run(arrived, run.count()));
+            arrived += run.count();
+        }
+        return new Op.Columns(List.copyOf(byPlace.values()));
+    }
+
     private void ring(Node node, Op.Attend op, Node store) {
         KvState whole = op.state();
         KvState state =
@@ -102,7 +151,7 @@ final class ContextParallel {
         collect(node, partial, partials);
         nodes.add(new Node(
                 node.name() + ".merge",
-                new Op.MergeAttention(op.queryHeads(), whole.headSize()),
+                new Op.MergeAttention(op.queryHeads(), whole.headSize(), op.sinks()),
                 List.of(partials),
                 List.of(share(node.output()))));
     }
@@ -110,11 +159,13 @@ final class ContextParallel {
     /** The queries are on their way while the keys and values arrive and are stored. */
     private Tensor attend(
             Node node, Op.Attend op, Tensor queries, Node store, Route kvRoute, List<List<Run>> kvColumns) {
-        Tensor keys = spread(node.name() + ".k", store.inputs().getFirst(), kvRoute, kvColumns);
-        Tensor values = spread(node.name() + ".v", store.inputs().getLast(), kvRoute, kvColumns);
+        if (!states.contains(op.state())) {
+            Tensor keys = spread(node.name() + ".k", store.inputs().getFirst(), kvRoute, kvColumns);
+            Tensor values = spread(node.name() + ".v", store.inputs().getLast(), kvRoute, kvColumns);
+            states.add(op.state());
+            nodes.add(new Node(store.name(), new Op.StoreKv(op.state()), List.of(keys, values), List.of()));
+        }
         Tensor mixed = new Tensor(Rows.TOKENS, op.outputWidth(), RowFormat.F32);
-        states.add(op.state());
-        nodes.add(new Node(store.name(), new Op.StoreKv(op.state()), List.of(keys, values), List.of()));
         nodes.add(new Node(node.name(), op, List.of(queries), List.of(mixed)));
         return mixed;
     }

@@ -3,6 +3,7 @@ package dev.lungo.graph.parallel;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.weights.Run;
+import dev.lungo.graph.weights.SlicedWeight;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -39,7 +40,11 @@ record HeadShare(Run queryHeads, List<Integer> kvHeads, int headSize) {
     Op.Attend narrow(Op.Attend whole) {
         KvState state = whole.state();
         return new Op.Attend(
-                new KvState(state.index(), kvHeads.size(), headSize, state.mask()), queryHeads.count(), whole.scale());
+                new KvState(state.index(), kvHeads.size(), headSize, state.mask()),
+                queryHeads.count(),
+                whole.scale(),
+                whole.sinks() == null ? null : SlicedWeight.columnsOf(whole.sinks(), List.of(queryHeads)),
+                false);
     }
 
     private boolean hasCopies() {

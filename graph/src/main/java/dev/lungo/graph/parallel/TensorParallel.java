@@ -3,6 +3,7 @@ package dev.lungo.graph.parallel;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.graph.ir.KvState;
+import dev.lungo.graph.ir.Mixture;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
@@ -28,7 +29,8 @@ final class TensorParallel {
     private final int rank;
     private final int ranks;
     private final Map<Tensor, Tensor> narrowed = new HashMap<>();
-    private final Map<KvState, Op.Attend> attentions = new LinkedHashMap<>();
+    private final Map<KvState, HeadShare> shares = new HashMap<>();
+    private final Map<KvState, KvState> states = new LinkedHashMap<>();
     private final List<Node> nodes = new ArrayList<>();
 
     private TensorParallel(Network network, int rank, int ranks) {
@@ -44,7 +46,13 @@ final class TensorParallel {
     private Network rewrite(Network network) {
         for (Node node : network.nodes()) {
             if (node.op() instanceof Op.Attend op) {
-                attentions.put(op.state(), regions.heads(node.input(), rank).narrow(op));
+                HeadShare share = regions.heads(node.input(), rank);
+                if (!shares.computeIfAbsent(op.state(), _ -> share).equals(share)) {
+                    throw new IllegalArgumentException(
+                            "tp cannot divide this model: %s would be cut otherwise than the layer whose keys it borrows. Use cp."
+                                    .formatted(node.name()));
+                }
+                states.put(op.state(), share.narrow(op).state());
             }
         }
         network.nodes().forEach(this::rewrite);
@@ -57,10 +65,7 @@ final class TensorParallel {
             Op gather = new Op.Transfer(Route.COLUMNS_TO_FIRST, Collections.nCopies(ranks, own), widths);
             nodes.add(new Node("output.gather", gather, List.of(own(logits)), List.of(logits)));
         }
-        return new Network(
-                nodes,
-                logits,
-                attentions.values().stream().map(Op.Attend::state).toList());
+        return new Network(nodes, logits, List.copyOf(states.values()));
     }
 
     private void rewrite(Node node) {
@@ -73,26 +78,48 @@ final class TensorParallel {
                         new Op.LookupShard(SlicedWeight.rowsOf(table, List.of(tokens)), tokens.first(), table.rows()));
             }
             case Op.Project project -> project(node, project.projections().getFirst());
-            case Op.StoreKv(KvState state) ->
-                add(node, new Op.StoreKv(requireNonNull(attentions.get(state)).state()));
-            case Op.Attend op -> add(node, requireNonNull(attentions.get(op.state())));
+            case Op.StoreKv(KvState state) -> add(node, new Op.StoreKv(requireNonNull(states.get(state))));
+            case Op.Attend op -> add(node, regions.heads(node.input(), rank).narrow(op));
+            case Op.DeltaRule op ->
+                add(node, regions.deltaHeads(node.output(), rank).narrow(op));
+            case Op.Experts op -> experts(node, op);
             default -> add(node, node.op());
         }
     }
 
     private void project(Node node, Op.Projection whole) {
-        Weight bias = whole.bias();
         if (regions.divides(node.input())) {
-            Weight weight = SlicedWeight.columnsOf(whole.weight(), regions.columns(node.input(), rank));
-            addSummed(node, new Op.Project(List.of(new Op.Projection(weight, rank == 0 ? bias : null))));
+            addSummed(node, new Op.Project(List.of(ofInputs(whole, regions.columns(node.input(), rank)))));
+        } else if (regions.divides(node.output())) {
+            add(node, new Op.Project(List.of(ofOutputs(whole, regions.columns(node.output(), rank)))));
         } else {
-            List<Run> outputs = regions.columns(node.output(), rank);
-            add(
-                    node,
-                    new Op.Project(List.of(new Op.Projection(
-                            SlicedWeight.rowsOf(whole.weight(), outputs),
-                            bias == null ? null : SlicedWeight.columnsOf(bias, outputs)))));
+            add(node, node.op());
         }
+    }
+
+    /** Each rank takes part of every expert, so that all have the same work whichever are chosen. */
+    private void experts(Node node, Op.Experts op) {
+        List<Run> hidden = List.of(regions.hidden(node, op, rank));
+        Mixture whole = op.mixture();
+        addSummed(
+                node,
+                new Op.Experts(
+                        new Mixture(whole.experts(), whole.used(), Run.total(hidden), whole.renormalises()),
+                        op.gate().stream().map(each -> ofOutputs(each, hidden)).toList(),
+                        op.up().stream().map(each -> ofOutputs(each, hidden)).toList(),
+                        op.gating(),
+                        op.down().stream().map(each -> ofInputs(each, hidden)).toList(),
+                        op.gains()));
+    }
+
+    private Op.Projection ofInputs(Op.Projection whole, List<Run> inputs) {
+        return new Op.Projection(SlicedWeight.columnsOf(whole.weight(), inputs), rank == 0 ? whole.bias() : null);
+    }
+
+    private static Op.Projection ofOutputs(Op.Projection whole, List<Run> outputs) {
+        return new Op.Projection(
+                SlicedWeight.rowsOf(whole.weight(), outputs),
+                whole.bias() == null ? null : SlicedWeight.columnsOf(whole.bias(), outputs));
     }
 
     private void add(Node node, Op op) {

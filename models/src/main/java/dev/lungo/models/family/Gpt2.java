@@ -2,7 +2,6 @@ package dev.lungo.models.family;
 
 import dev.lungo.graph.Graph;
 import dev.lungo.graph.Value;
-import dev.lungo.graph.ir.Mask;
 import java.util.Set;
 
 /** GPT-2: a pre-norm decoder with learned positions, layer norms and a bias on everything but its head. */
@@ -33,25 +32,14 @@ final class Gpt2 implements ModelFamily {
 
     @Override
     public Value logits(Graph g, Config c) {
-        Value x = g.embedTokens(g.weight("token_embd", c.vocabulary(), c.width())); // [tokens, width]
-        x = x.add(g.embedPositions(g.weight("position_embd", c.contextLength(), c.width())));
-        for (int i = 0; i < c.layers(); i++) {
-            Graph layer = g.scope("blk." + i);
-            x = x.add(attention(layer, c, c.mask(i), layer.layerNorm("attn_norm", x, c.epsilon())));
-            x = x.add(feedForward(layer, c, layer.layerNorm("ffn_norm", x, c.epsilon())));
+        Value x = Blocks.embedding(g, c); // [tokens, width]
+        x = x.add(g.embedPositions(g.weight("position_embd", c.lengths().most(), c.width())));
+        for (Layer l : c.layers()) {
+            Graph layer = g.scope(l.name());
+            x = x.add(Blocks.attention(layer, c, l, layer.layerNorm("attn_norm", x, c.epsilon())));
+            Value hidden = layer.linear("ffn_up", layer.layerNorm("ffn_norm", x, c.epsilon()), l.feedForwardWidth());
+            x = x.add(layer.linear("ffn_down", hidden.geluTanh(), c.width()));
         }
-        Value wanted = g.layerNorm("output_norm", x.sampledRows(), c.epsilon());
-        return g.linear("output", wanted, c.vocabulary()); // [sampled, vocabulary]
-    }
-
-    private static Value attention(Graph g, Config c, Mask mask, Value x) {
-        Value q = g.heads("attn_q", x, c.queryHeads(), c.headSize()); // [tokens, heads, headSize]
-        Value k = g.heads("attn_k", x, c.kvHeads(), c.headSize());
-        Value v = g.heads("attn_v", x, c.kvHeads(), c.headSize());
-        return g.linear("attn_output", g.attend(q, k, v, mask).joinHeads(), c.width());
-    }
-
-    private static Value feedForward(Graph g, Config c, Value x) {
-        return g.linear("ffn_down", g.linear("ffn_up", x, c.feedForwardWidth()).geluTanh(), c.width());
+        return Blocks.head(g, c, g.layerNorm("output_norm", x, c.epsilon()));
     }
 }

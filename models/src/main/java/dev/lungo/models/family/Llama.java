@@ -2,51 +2,34 @@ package dev.lungo.models.family;
 
 import dev.lungo.graph.Graph;
 import dev.lungo.graph.Value;
-import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Rope;
 import java.util.List;
+import java.util.Set;
 
-/** Llama: a pre-norm decoder with rotary positions and a gated feed-forward. Mistral adds a sliding window. */
-final class Llama implements ModelFamily {
-    @Override
-    public String architecture() {
-        return "llama";
-    }
-
-    @Override
-    public List<String> modelTypes() {
-        return List.of("llama", "mistral");
-    }
-
-    @Override
-    public Rope.Pairing ggufPairing() {
-        return Rope.Pairing.NEIGHBOURS;
-    }
+/**
+ * Llama: a pre-norm decoder with rotary positions and a gated feed-forward. Mistral adds a sliding window, Mixtral
+ * experts, Granite scales, and SmolLM3 layers without rotation. Qwen2 has biases, and Phi-3 fused weights.
+ */
+record Llama(String architecture, List<String> modelTypes, Rope.Pairing ggufPairing, Set<String> biased)
+        implements ModelFamily {
+    static final List<ModelFamily> KIN = List.of(
+            new Llama("llama", List.of("llama", "mistral", "mixtral"), Rope.Pairing.NEIGHBOURS, Set.of()),
+            new Llama("granite", List.of("granite"), Rope.Pairing.NEIGHBOURS, Set.of()),
+            new Llama("smollm3", List.of("smollm3"), Rope.Pairing.NEIGHBOURS, Set.of()),
+            new Llama("phi3", List.of("phi3"), Rope.Pairing.HALVES, Set.of()),
+            new Llama("qwen2", List.of("qwen2"), Rope.Pairing.HALVES, Set.of("attn_q", "attn_k", "attn_v")));
 
     @Override
     public Value logits(Graph g, Config c) {
-        Value x = g.embedTokens(g.weight("token_embd", c.vocabulary(), c.width())); // [tokens, width]
-        for (int i = 0; i < c.layers(); i++) {
-            Graph layer = g.scope("blk." + i);
-            x = x.add(attention(layer, c, c.mask(i), layer.rmsNorm("attn_norm", x, c.epsilon())));
-            x = x.add(feedForward(layer, c, layer.rmsNorm("ffn_norm", x, c.epsilon())));
+        float damping = c.tweaks().residualScale();
+        Value x = Blocks.embedding(g, c); // [tokens, width]
+        for (Layer l : c.layers()) {
+            Graph layer = g.scope(l.name());
+            x = x.add(Blocks.attention(layer, c, l, layer.rmsNorm("attn_norm", x, c.epsilon()))
+                    .scale(damping));
+            x = x.add(Blocks.feedForward(layer, c, l, layer.rmsNorm("ffn_norm", x, c.epsilon()))
+                    .scale(damping));
         }
-        // Most prompt positions are never sampled, and the head is the widest matrix.
-        Value wanted = g.rmsNorm("output_norm", x.sampledRows(), c.epsilon());
-        return g.linear("output", wanted, c.vocabulary()); // [sampled, vocabulary]
-    }
-
-    private static Value attention(Graph g, Config c, Mask mask, Value x) {
-        Value q = g.heads("attn_q", x, c.queryHeads(), c.headSize()); // [tokens, heads, headSize]
-        Value k = g.heads("attn_k", x, c.kvHeads(), c.headSize());
-        Value v = g.heads("attn_v", x, c.kvHeads(), c.headSize());
-        Value mixed = g.attend(q.rotate(c.rope()), k.rotate(c.rope()), v, mask);
-        return g.linear("attn_output", mixed.joinHeads(), c.width());
-    }
-
-    static Value feedForward(Graph g, Config c, Value x) {
-        Value gate = g.linear("ffn_gate", x, c.feedForwardWidth());
-        Value up = g.linear("ffn_up", x, c.feedForwardWidth());
-        return g.linear("ffn_down", gate.silu().multiply(up), c.width());
+        return Blocks.head(g, c, g.rmsNorm("output_norm", x, c.epsilon())); // [sampled, vocabulary]
     }
 }

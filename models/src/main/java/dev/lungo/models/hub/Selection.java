@@ -18,6 +18,8 @@ record Selection(List<String> files, boolean gguf) {
     static final String SPECIAL_TOKENS = "special_tokens_map.json";
     static final String TEMPLATE = "chat_template.jinja";
 
+    static final String MODULES = "modules.json";
+    static final String POOLING = "1_Pooling/config.json";
     private static final String WEIGHTS = "model.safetensors";
     private static final String INDEX = "model.safetensors.index.json";
 
@@ -40,6 +42,7 @@ record Selection(List<String> files, boolean gguf) {
         List<String> files = new ArrayList<>(List.of(CONFIG, TOKENIZER_CONFIG, SPECIAL_TOKENS));
         files.add(available.contains(TEMPLATE) ? TEMPLATE : "chat_template.json");
         files.add(TOKENIZER);
+        files.addAll(List.of(MODULES, POOLING, "sentence_bert_config.json", "config_sentence_transformers.json"));
         if (need == Need.WEIGHTS) {
             files.add(GENERATION_CONFIG);
         }

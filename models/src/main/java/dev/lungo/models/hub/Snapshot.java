@@ -2,6 +2,7 @@ package dev.lungo.models.hub;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -85,10 +86,17 @@ record Snapshot(Path folder, Path knownAbsent, @Nullable Listing listing) {
     }
 
     /** Whether each optional file is either here or known not to exist. */
-    private boolean settled(Need need) {
+    private boolean settled(Need need) throws IOException {
         List<String> optional =
                 new ArrayList<>(List.of(Selection.TOKENIZER_CONFIG, Selection.SPECIAL_TOKENS, Selection.TEMPLATE));
         optional.add(need == Need.WEIGHTS ? Selection.GENERATION_CONFIG : Selection.CONFIG);
+        // Without these an embedder would still load, and pool its tokens wrongly.
+        if (has(Selection.MODULES)
+                || (has(Selection.CONFIG)
+                        && Files.readString(file(Selection.CONFIG), StandardCharsets.ISO_8859_1)
+                                .matches("(?s).*bert(a)?\".*"))) {
+            optional.addAll(List.of(Selection.MODULES, Selection.POOLING));
+        }
         return optional.stream().allMatch(name -> has(name) || Files.exists(knownAbsent.resolve(name)));
     }
 

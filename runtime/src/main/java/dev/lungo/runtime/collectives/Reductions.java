@@ -13,7 +13,7 @@ import java.lang.foreign.MemorySegment;
 final class Reductions {
     private static final int CHUNK_FLOATS = 256;
 
-private Reductions() {}
+    private Reductions() {}
 
     static void fold(MemorySegment total, MemorySegment more, DataType type, ReduceOp op) {
         if (type == DataType.FLOAT32 && op == ReduceOp.SUM) {
@@ -50,18 +50,20 @@ private Reductions() {}
     }
 
     /** Through arrays: a loop over segments of several kinds, on the heap and off it, took 20 ns for each float. */
-private static void addFloats(MemorySegment total, MemorySegment more) {
- long count = total.byteSize() / Float.BYTES;
- float[] sums = new float[(int) Math.min(count, CHUNK_FLOATS)];
- float[] terms = new float[sums.length];
- for (long done = 0; done < count; done += sums.length) {
-  int length = (int) Math.min(sums.length, count - done);
-  MemorySegment.copy(total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, sums, 0, length);
-  MemorySegment.copy(more, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, terms, 0, length);
-  for (int i = 0; i < length; i++) { sums[i] += terms[i]; }
-  MemorySegment.copy(sums, 0, total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, length);
- }
-}
+    private static void addFloats(MemorySegment total, MemorySegment more) {
+        long count = total.byteSize() / Float.BYTES;
+        float[] sums = new float[(int) Math.min(count, CHUNK_FLOATS)];
+        float[] terms = new float[sums.length];
+        for (long done = 0; done < count; done += sums.length) {
+            int length = (int) Math.min(sums.length, count - done);
+            MemorySegment.copy(total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, sums, 0, length);
+            MemorySegment.copy(more, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, terms, 0, length);
+            for (int i = 0; i < length; i++) {
+                sums[i] += terms[i];
+            }
+            MemorySegment.copy(sums, 0, total, JAVA_FLOAT_UNALIGNED, done * Float.BYTES, length);
+        }
+    }
 
     private static double real(ReduceOp op, double a, double b) {
         return switch (op) {

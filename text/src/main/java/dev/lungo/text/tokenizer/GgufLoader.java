@@ -143,7 +143,11 @@ final class GgufLoader {
         }
         boolean special = specialIds.get(id);
         if (special || type == USER_DEFINED) {
-            added.add(AddedToken.plain(id, tokens.token(id), special));
+            String token = tokens.token(id);
+            // Phi-3's turn markers swallow the white space after them.
+            boolean strips = "phi-3".equals(vocabulary.preTokenizer())
+                    && !List.of("<unk>", "<s>", "<|endoftext|>").contains(token);
+            added.add(new AddedToken(id, token, special, false, false, false, strips));
             addedIds.set(id);
         }
         if (!special && (type == NORMAL || type == USER_DEFINED)) {

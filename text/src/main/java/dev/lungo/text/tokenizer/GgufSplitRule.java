@@ -41,7 +41,7 @@ record GgufSplitRule(List<String> patterns, boolean wholeWordsFirst, boolean add
                 plain(DIGIT, Split.GPT2);
             case "llama3", "llama-v3", "llama-bpe", "falcon3", "falcon-h1", "lfm2" ->
                 new GgufSplitRule(List.of(LLAMA3), true, true);
-            case "glm4", "glm5" -> new GgufSplitRule(List.of(LLAMA3), true, false);
+            case "glm4", "glm5", "smollm3" -> new GgufSplitRule(List.of(LLAMA3), true, false);
             case "dbrx", "smaug-bpe", "chatglm-bpe" -> plain(LLAMA3);
             case "qwen2", "deepseek-r1-qwen", "stablelm2", "hunyuan", "megrez" -> plain(QWEN2);
             case "qwen35" -> plain(QWEN35);

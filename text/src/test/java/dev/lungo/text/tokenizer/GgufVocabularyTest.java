@@ -32,6 +32,13 @@ class GgufVocabularyTest {
     }
 
     @Test
+    void phisMarkersSwallowTheWhiteSpaceAfterThem() {
+        Tokenizer tokenizer = load("llama", "phi-3", null, 1, null, null);
+
+        assertThat(tokenizer.encode("<|im_end|>\n<|im_end|>", false)).containsExactly(3, 3);
+    }
+
+    @Test
     void paddingForSpareEmbeddingRowsIsNoPartOfTheVocabulary() {
         assertThat(load("gpt2", "qwen2", null, 1, null, null).size()).isEqualTo(4);
     }

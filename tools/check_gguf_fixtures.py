@@ -1,0 +1,92 @@
+"""Has llama.cpp run each GGUF fixture, and compares it with the stored reference. Exits 1 if any differs."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peer import ROOT, LlamaCpp
+from servers import Server, serving
+
+KL_LIMIT = 1e-5
+QUANTISED_KL_LIMIT = 6e-3
+# llama.cpp takes GELU's tanh form, from a table of 16-bit floats.
+RETRIEVAL_LIMIT = 2e-3
+# What llama.cpp does not implement for these architectures.
+KNOWN_GAPS = {
+    "mistral": "no window",
+    "qwen2-window": "no window",
+    "llama-rope-yarn-options": "no YaRN options",
+    "bert-reranker": "no second segment",
+}
+
+
+def ask(server: Server, path: str, body: dict[str, Any]) -> Any:
+    with server.post(path, body) as response:
+        answer = json.load(response)
+        assert response.status == 200, answer
+        return answer
+
+
+def mean_kl(server: Server, folder: Path) -> float:
+    tokens, logits = json.loads((folder / "tokens.json").read_text()), np.load(folder / "logits.npy").astype(float)
+    expected = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    actual = np.full_like(expected, -np.inf)
+    for i, row in enumerate(actual):
+        # The bias keeps the reply from being half a character, for which no probabilities are given.
+        body = {"prompt": tokens[: i + 1], "n_predict": 1, "n_probs": len(row), "logit_bias": [[70, 1000]]}
+        for entry in ask(server, "/completion", body)["completion_probabilities"][0]["top_logprobs"]:
+            row[entry["id"]] = entry["logprob"]
+    return float((np.exp(expected) * (expected - actual)).sum(axis=1).mean())
+
+
+def retrieval_error(server: Server, folder: Path) -> float:
+    given = json.loads((folder.parent / "texts.json").read_text())
+    texts, expected = given["texts"][:3], np.load(folder / "expected.npy")[:3]
+    if folder.name.endswith("embedder"):
+        actual = np.array([each["embedding"] for each in ask(server, "/v1/embeddings", {"input": texts})["data"]])
+    else:
+        results = ask(server, "/v1/rerank", {"query": given["query"], "documents": texts})["results"]
+        actual = np.array([[each["relevance_score"]] for each in sorted(results, key=lambda each: each["index"])])
+        actual = actual if folder.name.startswith("qwen") else 1 / (1 + np.exp(-actual))
+    return float(np.abs(actual - expected).max())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--llama-cpp", type=Path, required=True)
+    program = LlamaCpp(parser.parse_args().llama_cpp).program("llama-server")
+    failed = False
+    for file in sorted(
+        file for kind in ("models", "families", "retrieval") for file in ROOT.glob(f"fixtures/{kind}/*/model.gguf")
+    ):
+        folder, name = file.parent, file.parent.name
+        generates = (folder / "logits.npy").exists()
+        mode = [] if generates else ["--embeddings"] if name.endswith("embedder") else ["--reranking"]
+        exact = ("-np", 1, "-c", 256 if generates else 512, "-fa", "off", "-ctk", "f32", "-ctv", "f32")
+        with serving(program, "-m", file, *exact, *mode) as server:
+            error = (mean_kl if generates else retrieval_error)(server, folder)
+        limit = (
+            QUANTISED_KL_LIMIT
+            if name.endswith(("mxfp4", "mixed-types"))
+            else KL_LIMIT
+            if generates
+            else RETRIEVAL_LIMIT
+        )
+        verdict = (
+            "agrees"
+            if error <= limit
+            else f"differs, as llama.cpp has {KNOWN_GAPS[name]}"
+            if name in KNOWN_GAPS
+            else "DIFFERS"
+        )
+        failed |= verdict == "DIFFERS"
+        print(f"{name}: {error:.1e}, limit {limit:.0e}: {verdict}", flush=True)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
