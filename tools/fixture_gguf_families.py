@@ -58,9 +58,9 @@ def tiled(config: Any, name: str, tensor: Floats) -> Floats:
     if "attn_qkv" in name or "ssm_conv1d" in name:
         return np.asarray(np.concatenate([tensor[: -len(columns)], tensor[-len(columns) :][columns]])).squeeze()
     if "ssm_out" in name:
-        return tensor[:, columns]
+        return np.asarray(tensor[:, columns])
     if "attn_gate" in name:
-        return tensor[columns]
+        return np.asarray(tensor[columns])
     return tensor[heads] if re.search(r"ssm_(a|dt|beta)", name) else tensor
 
 

@@ -304,8 +304,11 @@ public final class Engine implements AutoCloseable {
             try {
                 scheduler.failAll(ending);
             } finally {
-                program.close();
-                ended.complete(null);
+                try {
+                    program.close();
+                } finally {
+                    ended.complete(null);
+                }
             }
         }
     }

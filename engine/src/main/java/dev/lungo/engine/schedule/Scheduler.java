@@ -8,6 +8,7 @@ import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.runtime.profiler.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
@@ -281,7 +282,12 @@ public final class Scheduler {
         if (!request.isOver()) {
             return false;
         }
-        pages.release(request);
+        try {
+            pages.release(request);
+        } catch (RuntimeException e) {
+            // Poisoning a page fails on a broken device, and the client must still hear of its end.
+            request.failure = Objects.requireNonNullElse(request.failure, e);
+        }
         Request successor = request.finished && request.failure == null ? request.client.successor() : null;
         if (successor != null) {
             successor.places = request.places;

@@ -270,4 +270,19 @@ class SchedulerTest {
         assertThat(running.request.hasExpired()).isTrue();
         assertThat(pages.free()).isEqualTo(4);
     }
+
+    @Test
+    void aRequestStillEndsIfItsPagesCannotBePoisoned() {
+        program = new ScriptedProgram(new StepLimits(16, 4, 128, 8), VOCABULARY, SchedulerTest::next);
+        pages = new PagePool(8, false, _ -> {
+            if (!program.steps.isEmpty()) {
+                throw new IllegalStateException("The device is lost.");
+            }
+        });
+        scheduler = new Scheduler(program, pages, VOCABULARY);
+        Writer writer = new Writer(2, 1);
+        drain();
+
+        assertThat(writer.failure).hasMessage("The device is lost.");
+    }
 }

@@ -48,8 +48,9 @@ public record StepLayout(StepLimits limits) {
         return sequence(limits.sequences()) + 4L * sequence;
     }
 
+    /** Aligned, so that a GPU can read an entry with one load. */
     public long sequence(int index) {
-        return column(6, 0) + (long) index * SEQUENCE_BYTES;
+        return Math.ceilDiv(column(6, 0), SEQUENCE_BYTES) * SEQUENCE_BYTES + (long) index * SEQUENCE_BYTES;
     }
 
     public long page(int index) {
