@@ -31,7 +31,10 @@ class FamilyLogitsTest {
                     .sorted()
                     .toList();
             assertThat(names).contains("llama", "mistral", "qwen2", "qwen3", "gpt2");
-            return Stream.concat(names.stream(), Stream.of("../families/phi3", "../families/smollm3"))
+            return Stream.concat(
+                            names.stream(),
+                            Stream.of("phi3", "smollm3", "granite", "gemma3", "gemma4")
+                                    .map("../families/"::concat))
                     .flatMap(name -> Stream.of(Arguments.of(name, ""), Arguments.of(name, "/model.gguf")));
         }
     }
@@ -53,13 +56,7 @@ class FamilyLogitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "families/qwen3.5, DeltaRule",
-        "families/mixtral, Experts",
-        "families/gpt-oss, Attend",
-        "families/gemma3, Scale",
-        "retrieval/bert-embedder, Lookup"
-    })
+    @CsvSource({"families/qwen3.5, DeltaRule", "families/mixtral, Experts", "families/gpt-oss, Attend"})
     void anOpWithoutAKernelIsRefusedByName(String name, String op) {
         assertThatThrownBy(() -> TinyModels.load("../" + name, TinyModels.options(folder), Diagnostics.NONE))
                 .hasMessageContainingAll("no kernel for", op);

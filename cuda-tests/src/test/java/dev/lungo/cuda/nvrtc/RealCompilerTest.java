@@ -102,6 +102,12 @@ class RealCompilerTest {
         sources.addAll(attention(80, KvType.Q8_0, RowFormat.BF16, 1));
         sources.addAll(attention(128, KvType.F32, RowFormat.F32, 1));
         sources.addAll(CudnnPlans.sources(new Heads(32, 8, 128, Integer.MAX_VALUE, KvType.F16, RowFormat.BF16)));
+        for (KvType type : List.of(KvType.F16, KvType.F32)) {
+            Heads encoder = new Heads(12, 12, 32, Integer.MAX_VALUE, type, RowFormat.F32, true);
+            sources.addAll(AttentionKernels.of(encoder, new StepShape(512, 8, 8, 512), SMALLEST)
+                    .getFirst()
+                    .sources(encoder));
+        }
         Op.Norm norm = new Op.Norm(Op.Norm.Kind.RMS, null, null, 0);
         Rope rope = new Rope(new float[16], 1, Rope.Pairing.NEIGHBOURS);
         for (KvType type : KvType.values()) {
@@ -116,6 +122,7 @@ class RealCompilerTest {
                 RowKernels.norm(4096, RowFormat.BF16),
                 RowKernels.norm(24, RowFormat.F32),
                 RowKernels.rotaryTable(),
+                RowKernels.pool(),
                 Ranking.SOURCE));
         return sources;
     }

@@ -61,7 +61,7 @@ final class AttentionOperation implements Operation<Attention> {
                 heads.queryHeads(),
                 heads.kvHeads(),
                 heads.headSize(),
-                heads.window() == Mask.CAUSAL.window() ? 0 : heads.window(),
+                heads.window() == Mask.CAUSAL.window() && !heads.looksAhead() ? 0 : heads.window(),
                 Region.elementBytes(heads.output()),
                 bucket.tokens(),
                 bucket.sequences(),
@@ -100,7 +100,9 @@ final class AttentionOperation implements Operation<Attention> {
                     () -> kernel.plan(workshop.kernels(), heads, workspace)));
         }
         // Last, so that they run only once a search has checked them.
-        candidates.addAll(cudnn.candidates(heads, bucket, workspace));
+        if (!heads.looksAhead()) {
+            candidates.addAll(cudnn.candidates(heads, bucket, workspace));
+        }
         return candidates;
     }
 

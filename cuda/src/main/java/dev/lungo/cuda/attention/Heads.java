@@ -10,7 +10,12 @@ import dev.lungo.graph.ir.RowFormat;
  * @param window {@link Integer#MAX_VALUE} if a token sees all before it
  * @param output F32 or BF16
  */
-public record Heads(int queryHeads, int kvHeads, int headSize, int window, KvType cacheType, RowFormat output) {
+public record Heads(
+        int queryHeads, int kvHeads, int headSize, int window, KvType cacheType, RowFormat output, boolean looksAhead) {
+    public Heads(int queryHeads, int kvHeads, int headSize, int window, KvType cacheType, RowFormat output) {
+        this(queryHeads, kvHeads, headSize, window, cacheType, output, false);
+    }
+
     /** Query heads for each KV head. */
     public int group() {
         return queryHeads / kvHeads;
@@ -29,6 +34,7 @@ public record Heads(int queryHeads, int kvHeads, int headSize, int window, KvTyp
     KernelSource source(String kernel, int threads) {
         return KernelSource.of(kernel, threads)
                 .with(KvCache.macros(headSize, cacheType))
+                .with("LOOKS_AHEAD", looksAhead)
                 .with("OUTPUT_BFLOAT", output == RowFormat.BF16);
     }
 }

@@ -2,7 +2,6 @@ package dev.lungo.cuda.program;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.rows.HeadSteps;
 import dev.lungo.cuda.weights.Packing;
 import dev.lungo.graph.ir.KvState;
@@ -39,12 +38,9 @@ final class AttentionFusion {
             if (node.op() instanceof Op.StoreKv) {
                 store = node;
             } else if (node.op() instanceof Op.Attend attend) {
-                if (store == null || !store.op().equals(new Op.StoreKv(attend.state()))) {
-                    throw new CudaException(
-                            "The CUDA back end has no attention over another layer's keys, which %s needs. Use the CPU."
-                                    .formatted(node.name()));
+                if (store != null && store.op().equals(new Op.StoreKv(attend.state()))) {
+                    fuse(store, node, attend.state());
                 }
-                fuse(store, node, attend.state());
                 store = null;
             }
         }

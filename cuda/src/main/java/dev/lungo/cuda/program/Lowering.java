@@ -20,10 +20,12 @@ import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Pooling;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.ir.Tensor;
 import dev.lungo.graph.weights.BlockDecoder;
+import dev.lungo.graph.weights.Run;
 import dev.lungo.runtime.executor.Thunk;
 import java.util.List;
 
@@ -79,10 +81,15 @@ final class Lowering {
 
     private static void requireSupported(Node node) {
         boolean supported = switch (node.op()) {
-            case Op.Attend attend ->
-                attend.sinks() == null && !attend.state().mask().looksAhead();
-            case Op.Lookup lookup -> lookup.index() != Op.Lookup.Index.SEGMENT;
-            case Op.Project _,
+            case Op.Attend attend -> attend.sinks() == null;
+            case Op.Columns(List<Run> runs) ->
+                runs.size() == 1 && runs.getFirst().first() % 4 == 0;
+            case Op.Lookup _,
+                    Op.Pool _,
+                    Op.Scale _,
+                    Op.Gelu _,
+                    Op.SoftCap _,
+                    Op.Project _,
                     Op.StoreKv _,
                     Op.SelectSampled _,
                     Op.RotaryTable _,
@@ -135,6 +142,8 @@ final class Lowering {
             case Op.RowWise op -> rows.rowWise(op, inputs, result, output);
             case Op.Lookup lookup -> rows.lookup(lookup, output);
             case Op.SelectSampled select -> rows.selectSampled(select, inputs.getFirst(), result, output);
+            case Op.Columns op -> rows.columns(op, inputs.getFirst(), result, output);
+            case Op.Pool(Pooling pooling) -> rows.pool(pooling, inputs.getFirst(), result, output);
             case Op.RotaryTable(Rope rope) -> rows.rotaryTable(rope, output);
             default -> throw unsupported(node);
         };
@@ -175,7 +184,8 @@ final class Lowering {
                 state.headSize(),
                 state.mask().window(),
                 kvType,
-                format);
+                format,
+                state.mask().looksAhead());
     }
 
     private KvCache cache(KvState state) {

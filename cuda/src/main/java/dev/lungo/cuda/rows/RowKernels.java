@@ -12,6 +12,7 @@ import dev.lungo.graph.ir.RowFormat;
 public final class RowKernels {
     static final int ELEMENTWISE_THREADS = 256;
     static final int LOOKUP_WARPS = 4;
+    static final int POOL_THREADS = 64;
     static final int HEAD_WARPS = 8;
 
     /** As {@code elementwise.cu} names them. */
@@ -21,7 +22,10 @@ public final class RowKernels {
         MULTIPLY,
         ACTIVATE,
         GATE,
-        ROTATE
+        ROTATE,
+        SCALE,
+        GELU,
+        SOFT_CAP
     }
 
     private RowKernels() {}
@@ -42,6 +46,10 @@ public final class RowKernels {
 
     public static KernelSource lookup(Packing packing) {
         return KernelSource.of("lookup", 32 * LOOKUP_WARPS).with(packing.macros());
+    }
+
+    public static KernelSource pool() {
+        return KernelSource.of("pool", POOL_THREADS);
     }
 
     public static KernelSource rotaryTable() {

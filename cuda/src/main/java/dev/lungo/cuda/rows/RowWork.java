@@ -13,8 +13,11 @@ import dev.lungo.cuda.work.Work;
 import dev.lungo.graph.ir.Activation;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Pooling;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.Tensor;
+import dev.lungo.graph.weights.BlockDecoder;
+import dev.lungo.graph.weights.Weight;
 import java.util.List;
 
 /** The work of the ops that have one kernel and no plans. */
@@ -39,6 +42,9 @@ public final class RowWork {
             case Op.Activate _ -> elementwise(Formula.ACTIVATE, op, inputs, result, output);
             case Op.Gate _ -> elementwise(Formula.GATE, op, inputs, result, output);
             case Op.Rotate _ -> elementwise(Formula.ROTATE, op, inputs, result, output);
+            case Op.Scale _ -> elementwise(Formula.SCALE, op, inputs, result, output);
+            case Op.Gelu _ -> elementwise(Formula.GELU, op, inputs, result, output);
+            case Op.SoftCap _ -> elementwise(Formula.SOFT_CAP, op, inputs, result, output);
             default -> throw new IllegalArgumentException("No kernel computes " + op + ".");
         };
     }
@@ -47,16 +53,47 @@ public final class RowWork {
         return elementwise(Formula.COPY, op, List.of(input), result, output);
     }
 
+    /** One run, which starts at a multiple of four. */
+    public Work columns(Op.Columns op, Region input, Tensor result, Region output) {
+        return elementwise(
+                Formula.COPY,
+                op,
+                List.of(new Region(input.address() + 4L * op.runs().getFirst().first(), input.stride())),
+                result,
+                output);
+    }
+
+    public Work pool(Pooling pooling, Region input, Tensor result, Region output) {
+        Kernel kernel = kernels.get(RowKernels.pool());
+        long[] arguments = {
+            input.address(),
+            input.stride(),
+            step.sampledRows(),
+            step.positions(),
+            result.width(),
+            pooling == Pooling.MEAN ? 1 : 0,
+            output.address(),
+            output.stride()
+        };
+        return (stream, shape) -> stream.launch(
+                kernel, new Grid(shape.sampled(), Math.ceilDiv(result.width(), RowKernels.POOL_THREADS)), arguments);
+    }
+
     public Work lookup(Op.Lookup op, Region output) {
         Matrix table = weights.matrix(List.of(op.table()));
         Kernel kernel = kernels.get(RowKernels.lookup(table.packing()));
-        long indices = op.index() == Op.Lookup.Index.TOKEN ? step.tokens() : step.positions();
+        long indices = switch (op.index()) {
+            case TOKEN -> step.tokens();
+            case POSITION -> step.positions();
+            case SEGMENT -> step.segments();
+        };
         return (stream, shape) -> stream.launch(
                 kernel,
                 new Grid(shape.tokens(), Math.ceilDiv(table.chunks(), RowKernels.LOOKUP_WARPS)),
                 table.address(),
                 table.chunks(),
                 indices,
+                op.table().rows() - 1L,
                 output.address());
     }
 
@@ -134,6 +171,11 @@ public final class RowWork {
             case Op.Gate(Activation f) -> f;
             default -> Activation.SILU;
         };
+        float linear = switch (op) {
+            case Op.Scale(Weight factor) -> BlockDecoder.decode(factor)[0];
+            case Op.SoftCap(float cap) -> cap;
+            default -> (float) activation.linear();
+        };
         Op.Rotate rotate = op instanceof Op.Rotate own ? own : null;
         long[] arguments = {
             inputs.getFirst().address(),
@@ -142,7 +184,7 @@ public final class RowWork {
             inputs.getLast().stride(),
             op instanceof Op.SelectSampled ? step.sampledRows() : 0,
             result.width(),
-            Kernel.bits((float) activation.linear()),
+            Kernel.bits(linear),
             Kernel.bits((float) activation.cubic()),
             rotate == null ? 0 : rotate.headSize(),
             rotate == null ? 0 : rotate.rope().rotatedElements(),

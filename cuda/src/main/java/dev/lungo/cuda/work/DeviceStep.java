@@ -12,6 +12,10 @@ public record DeviceStep(StepLayout layout, long address) {
         return address + layout.position(0);
     }
 
+    public long segments() {
+        return address + layout.segment(0);
+    }
+
     public long slots() {
         return address + layout.slot(0);
     }

@@ -7,7 +7,7 @@ KERNEL attend_plain(ATTENTION_PARAMETERS) {
     int index = 0;
     while (index + 1 < sequenceCount && sequences[index + 1].firstRow <= row) index++;
     Sequence sequence = sequences[index];
-    int last = sequence.firstPosition + row - sequence.firstRow;
+    int last = sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : row - sequence.firstRow);
     int first = max(0, last - window + 1);
     awaitInputs();
     if (head >= kvHeads * group) return;

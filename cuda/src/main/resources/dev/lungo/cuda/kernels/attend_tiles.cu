@@ -19,7 +19,8 @@ struct Rows {
     int count;
 
     INLINE int token(int row) const { return (first + min(row, count - 1)) / group; }
-    INLINE int position(int row) const { return sequence.firstPosition + token(row); }
+    // The last that it sees.
+INLINE int position(int row) const { return sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : token(row)); }
     INLINE i64 stepRow(int row) const { return sequence.firstRow + token(row); }
     INLINE int head(int row, int kvHead) const { return kvHead * group + (first + row) % group; }
 };

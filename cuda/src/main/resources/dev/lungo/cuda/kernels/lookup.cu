@@ -1,12 +1,12 @@
 // Gives each token the row of a matrix that its index names. A warp takes one chunk of one token.
 #include "weights.cuh"
 
-KERNEL lookup(const u8* weights, int chunks, const int* indices, float4* output) {
+KERNEL lookup(const u8* weights, int chunks, const int* indices, int lastRow, float4* output) {
     releaseSuccessor();
     awaitInputs();
     int chunk = blockIdx.y * WARPS + warp();
     if (chunk >= chunks) return;
-    int row = indices[blockIdx.x];
+    int row = min(indices[blockIdx.x], lastRow);
     float4* into = output + ((i64)blockIdx.x * chunks + chunk) * (CHUNK / 4);
     if (WEIGHT_SINGLE) {
         into[lane()] = ((const float4*)weights)[((i64)row * chunks + chunk) * (CHUNK / 4) + lane()];
