@@ -13,5 +13,7 @@ module dev.lungo.runtime {
     exports dev.lungo.runtime.plans;
     exports dev.lungo.runtime.profiler;
     exports dev.lungo.runtime.recording to
-            dev.lungo.cpu;
+            dev.lungo.cpu,
+            dev.lungo.cuda,
+            dev.lungo.graph;
 }

@@ -163,9 +163,11 @@ int cuLaunchKernelEx(const LaunchConfig* config, void* function, void** paramete
         const char* letters = module->code->image->parameters;
         std::vector<Argument> arguments(strlen(letters));
         for (size_t i = 0; i < arguments.size(); i++) memcpy(&arguments[i], parameters[i], letters[i] == 'i' ? 4 : 8);
-        enqueue(config->stream, [=, grid = config->grid, sharedBytes = config->sharedBytes] {
-            runKernel(*module, grid, sharedBytes, arguments);
-        });
+        enqueue(config->stream,
+                [=, grid = config->grid, sharedBytes = config->sharedBytes] {
+                    runKernel(*module, grid, sharedBytes, arguments);
+                },
+                {Job::KERNEL, config->sharedBytes, module->code->image->name, config->grid, config->block});
     });
 }
 }

@@ -7,12 +7,15 @@ namespace standin {
 namespace {
 
 // Checks again when the work runs, by when its memory may have been freed.
-void enqueueChecked(void* stream, const Work& check, const Work& work) {
+void enqueueChecked(void* stream, const Work& check, const Work& work, const Job& job) {
     check();
-    enqueue(stream, [=] {
-        check();
-        work();
-    });
+    enqueue(
+        stream,
+        [=] {
+            check();
+            work();
+        },
+        job);
 }
 
 void enqueueCopy(void* stream, void* to, const void* from, size_t bytes, bool upload) {
@@ -22,7 +25,7 @@ void enqueueCopy(void* stream, void* to, const void* from, size_t bytes, bool up
             requireDeviceRange(upload ? to : from, bytes, upload ? "the destination" : "the source");
             requirePinnedRange(upload ? from : to, bytes, upload ? "the source" : "the destination");
         },
-        [=] { memcpy(to, from, bytes); });
+        [=] { memcpy(to, from, bytes); }, {upload ? Job::UPLOAD : Job::DOWNLOAD, bytes});
 }
 
 int freeMemory(const char* function, void* start, bool pinned) {
@@ -81,8 +84,8 @@ int cuMemsetD32Async(void* start, uint32_t word, size_t count, void* stream) {
         if (uintptr_t(start) % 4 != 0 || count > SIZE_MAX / 4)
             refuse(Status::INVALID_VALUE, "not a range of aligned words");
         enqueueChecked(
-            stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); },
-            [=] { fill(start, word, count); });
+            stream, [=] { requireDeviceRange(start, 4 * count, "the destination"); }, [=] { fill(start, word, count); },
+            {Job::FILL, 4 * count});
     });
 }
 }

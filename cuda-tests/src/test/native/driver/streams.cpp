@@ -1,4 +1,5 @@
 // Streams, captures and graphs.
+#include "../gpu/observer.h"
 #include "driver.h"
 
 namespace standin {
@@ -37,7 +38,10 @@ int cuStreamSynchronize(void* stream) {
     return driverCall(__func__, [&] {
         forbidDuringCapture("a synchronisation");
         forbidWhileCaptured(*streams()[stream], "a synchronisation");
+        uint64_t start = nowNanos();
         streams()[stream]->drain();
+        if (observer() != nullptr)
+            observer()->waited({streams()[stream]->device, stream, correlation(), -1}, {start, nowNanos()});
     });
 }
 
@@ -50,6 +54,22 @@ int cuStreamBeginCapture_v2(void* handle, int mode) {
         if (stream.capturing) refuse(Status::ILLEGAL_STATE, "the stream is being captured already");
         stream.capturing = true;
         stream.capturer = std::this_thread::get_id();
+    });
+}
+
+// The graph of a running capture goes by its stream's handle.
+int cuStreamGetCaptureInfo_v3(void* stream, int* status, void*, void** graph, void*, void*, void*) {
+    return driverCall(__func__, [&] {
+        *status = isCapturing(stream);
+        *graph = *status ? stream : nullptr;
+    });
+}
+
+int cuGraphGetNodes(void* graph, void** nodes, size_t* count) {
+    return driverCall(__func__, [&] {
+        if (nodes != nullptr || !isCapturing(graph))
+            refuse(Status::INVALID_VALUE, "the stand-in only counts a capture's nodes");
+        *count = streams()[graph]->captured.size();
     });
 }
 
@@ -90,9 +110,11 @@ int cuGraphExecDestroy(void* executable) {
 int cuGraphLaunch(void* executable, void* stream) {
     return driverCall(__func__, [&] {
         forbidWhileCaptured(*streams()[stream], "a graph's launch");
-        enqueue(stream, [graph = executableGraphs[executable]] {
-            for (const Work& work : *graph) work();
-        });
+        enqueue(stream,
+                [graph = executableGraphs[executable]] {
+                    for (const Work& work : *graph) work();
+                },
+                {Job::GRAPH});
     });
 }
 }

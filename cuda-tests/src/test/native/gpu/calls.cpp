@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "machine.h"
+#include "observer.h"
 
 namespace standin {
 namespace {
@@ -65,7 +66,10 @@ int call(const char* function, const Work& body, int driverFailure) {
         if (planned != state.failures.end() && planned->second.call == number) {
             refuse(planned->second.status, "a test asked for this failure");
         }
+        uint32_t id = nextCorrelation();
+        uint64_t start = nowNanos();
         body();
+        if (observer() != nullptr) observer()->called(function, id, {start, nowNanos()});
         return 0;
     } catch (const Refusal& refusal) {
         lastRefusal = refusal;

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "../kernel/runtime.h"
 #include "status.h"
 
 namespace standin {
@@ -39,8 +40,17 @@ long setting(const char* name, long otherwise);
 // Changes what StandIn.live() reports.
 void countLive(const char* kind, int change);
 
+// What a tracer says of some work.
+struct Job {
+    enum Kind { KERNEL, UPLOAD, DOWNLOAD, FILL, GRAPH } kind = KERNEL;
+    // Those moved, or a kernel's dynamic shared memory.
+    size_t bytes = 0;
+    std::string name = "library_kernel";
+    Index grid{1, 1, 1}, block{1, 1, 1};
+};
+
 // Queues or captures work. It runs when the stream is synchronised, where a refusal becomes a fault of the GPU.
-void enqueue(void* stream, Work work);
+void enqueue(void* stream, Work work, Job job = {});
 
 bool isCapturing(void* stream);
 

@@ -2,9 +2,11 @@ package dev.lungo.cuda;
 
 import dev.lungo.cuda.cublas.CublasLt;
 import dev.lungo.cuda.cudnn.Cudnn;
+import dev.lungo.cuda.cupti.Cupti;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Driver;
 import dev.lungo.cuda.driver.Gpu;
+import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.driver.PlatformThread;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.LibrarySearch;
@@ -92,6 +94,7 @@ public final class CudaBackend implements Backend {
         }));
         survey.put("  cuBLASLt", finding(() -> CublasLt.describe(search)));
         survey.put("  cuDNN", finding(() -> Cudnn.describe(search)));
+        survey.put("  CUPTI", finding(() -> new Cupti(search).describe()));
         return survey;
     }
 
@@ -99,7 +102,8 @@ public final class CudaBackend implements Backend {
     public OptionalLong freeMemoryBytes() {
         CudaProgram.Platform platform = platform();
         return PlatformThread.call(() -> {
-            try (Context context = new Context(platform.driver(), platform.gpu())) {
+            try (GpuUse _ = GpuUse.begin();
+                    Context context = new Context(platform.driver(), platform.gpu())) {
                 context.enter();
                 return OptionalLong.of(context.freeBytes());
             }

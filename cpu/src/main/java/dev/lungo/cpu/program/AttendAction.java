@@ -85,14 +85,8 @@ final class AttendAction implements Action, Parallel {
             int first = step.firstPosition(sequence);
             int end = first + step.rowCount(sequence);
             positions += end - mask.firstVisible(first);
-            pairs += mask.looksAhead() ? (long) end * end : pairs(end) - pairs(first);
+            pairs += mask.pairs(first, end);
         }
         log.describeAttention(positions / stripe.count(), pairs / stripe.count());
-    }
-
-    /** How many positions the first {@code tokens} tokens of a sequence see in all. */
-    private long pairs(long tokens) {
-        long growing = Math.min(tokens, mask.window());
-        return growing * (growing + 1) / 2 + (tokens - growing) * mask.window();
     }
 }

@@ -7,6 +7,7 @@ import dev.lungo.cpu.tuning.Planner;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.compile.MemoryPlan;
+import dev.lungo.graph.compile.NodeWork;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
@@ -100,7 +101,7 @@ final class Lowering {
                 node.outputs().stream().map(plan::of).map(Lowering::write).toList(),
                 workspace.length() == 0 ? null : write(workspace),
                 cache(node.op()));
-        thunks.add(new NodeThunk(node, new NodeWork(node, caches).workload(), action, operands));
+        thunks.add(new NodeThunk(node, new NodeWork(node, state.type()).workload(), action, operands));
     }
 
     MemoryPlan plan() {

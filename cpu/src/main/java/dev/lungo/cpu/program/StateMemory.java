@@ -23,10 +23,12 @@ final class StateMemory {
     private final List<KvState> states;
     private final List<KvLayout> caches;
     private final List<DeltaShape> recurrences;
+    private final KvType type;
     private final StepLimits limits;
     private final List<MemorySegment> allocations = new ArrayList<>();
 
     StateMemory(Network network, KvType type, StepLimits limits, SegmentAllocator memory) {
+        this.type = type;
         this.limits = limits;
         Seats seats = limits.seats();
         states = network.states();
@@ -41,6 +43,10 @@ final class StateMemory {
                 .toList();
         caches.forEach(cache -> allocations.add(memory.allocate(cache.bytes())));
         recurrences.forEach(shape -> allocations.add(memory.allocate(seats.count() * shape.stateBytes())));
+    }
+
+    KvType type() {
+        return type;
     }
 
     List<KvLayout> caches() {

@@ -12,6 +12,7 @@ import dev.lungo.cuda.cublas.CublasLtFunction;
 import dev.lungo.cuda.cublas.CublasLtHeader;
 import dev.lungo.cuda.cudnn.CudnnFunction;
 import dev.lungo.cuda.cudnn.CudnnHeader;
+import dev.lungo.cuda.cupti.CuptiHeader;
 import dev.lungo.cuda.driver.DriverFunction;
 import dev.lungo.cuda.driver.DriverHeader;
 import dev.lungo.cuda.link.NativeFunction;
@@ -19,8 +20,12 @@ import dev.lungo.cuda.nvrtc.NvrtcFunction;
 import dev.lungo.cuda.nvrtc.NvrtcHeader;
 import java.io.IOException;
 import java.lang.foreign.StructLayout;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,6 +92,32 @@ class HeadersTest {
 
         Verdict verdict = Verdict.on(claims, toolkit, scratch);
 
+        assertThat(verdict.refuted()).as("%s", verdict.log()).isEmpty();
+    }
+
+    /** The older structs stay in the headers, but the library writes its own release's. */
+    @ParameterizedTest
+    @EnumSource
+    void theRecordsThatCuptiWritesBeginAsTheOnesThatLungoReads(Toolkit toolkit) throws IOException {
+        String header = Files.readString(toolkit.headers().resolve("cupti_activity.h"), StandardCharsets.ISO_8859_1);
+        UnaryOperator<String> current = stem -> Pattern.compile("} (" + stem + "\\d*);")
+                .matcher(header)
+                .results()
+                .map(struct -> struct.group(1))
+                .reduce((_, later) -> later)
+                .orElseThrow();
+        List<Claim> claims = Claim.madeBy(CuptiHeader.class).stream()
+                .filter(claim -> claim.subject().contains("."))
+                .map(claim -> new Claim(
+                        claim.subject(),
+                        Pattern.compile("(CUpti_Activity[A-Za-z]+)\\d*")
+                                .matcher(claim.code())
+                                .replaceAll(struct -> current.apply(struct.group(1)))))
+                .toList();
+
+        Verdict verdict = Verdict.on(claims, toolkit, scratch);
+
+        assertThat(claims).isNotEmpty();
         assertThat(verdict.refuted()).as("%s", verdict.log()).isEmpty();
     }
 

@@ -23,6 +23,8 @@ public final class StandIn {
         NVRTC_VERSION("nvrtcVersion"),
         /** As 130100. */
         CUBLAS_LT_VERSION("cublasLtVersion"),
+        /** As 130001. */
+        CUPTI_VERSION("cuptiVersion"),
         /** As 91900. */
         CUDNN_VERSION("cudnnVersion"),
         /** Of the CUDA that cuDNN was built for, as 13010. */

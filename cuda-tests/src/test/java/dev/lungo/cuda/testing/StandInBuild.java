@@ -35,6 +35,8 @@ record StandInBuild(Path sources, Path output, String compiler) {
             "libnvrtc.so.13",
             "cublas",
             "libcublasLt.so.13",
+            "cupti",
+            "libcupti.so.13",
             "cudnn",
             "libcudnn.so.9",
             "cudnn_graph",

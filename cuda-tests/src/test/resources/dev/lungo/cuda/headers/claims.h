@@ -2,6 +2,8 @@
 #include <cublasLt.h>
 #include <cuda.h>
 #include <cudnn_graph.h>
+#include <cupti_activity.h>
+#include <cupti_version.h>
 #include <nvrtc.h>
 
 #include <cstddef>

@@ -40,6 +40,18 @@ public final class Context implements AutoCloseable {
         driver.call(cuCtxSetCurrent, handle);
     }
 
+    /** Enters, for a stretch of work. */
+    public GpuUse use() {
+        GpuUse use = GpuUse.begin();
+        try {
+            enter();
+            return use;
+        } catch (RuntimeException | Error e) {
+            use.close();
+            throw e;
+        }
+    }
+
     public long freeBytes() {
         try (Arena arena = Arena.ofConfined()) {
             return driver.query(cuMemGetInfo_v2, arena.allocate(JAVA_LONG).address());

@@ -130,6 +130,28 @@ public final class GpuStream implements AutoCloseable {
         }
     }
 
+    /** How many nodes the running capture has so far. Only traces need it, so a failure gives 0. */
+    public int capturedNodes() {
+        try (Arena local = Arena.ofConfined()) {
+            MemorySegment state = local.allocate(JAVA_INT);
+            MemorySegment graph = local.allocate(JAVA_LONG);
+            MemorySegment count = local.allocate(JAVA_LONG);
+            boolean known = driver.status(
+                                    DriverFunction.cuStreamGetCaptureInfo_v3,
+                                    handle,
+                                    state.address(),
+                                    0,
+                                    graph.address(),
+                                    0,
+                                    0,
+                                    0)
+                            == DriverHeader.CUDA_SUCCESS
+                    && driver.status(DriverFunction.cuGraphGetNodes, graph.get(JAVA_LONG, 0), 0, count.address())
+                            == DriverHeader.CUDA_SUCCESS;
+            return known ? (int) count.get(JAVA_LONG, 0) : 0;
+        }
+    }
+
     public void replay(CapturedGraph graph) {
         two[0] = graph.handle;
         two[1] = lend();

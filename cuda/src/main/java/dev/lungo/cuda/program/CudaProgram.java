@@ -5,11 +5,12 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import dev.lungo.cuda.attention.Attentions;
 import dev.lungo.cuda.attention.CudnnPlans;
 import dev.lungo.cuda.cudnn.Cudnn;
-import dev.lungo.cuda.driver.CapturedGraph;
+import dev.lungo.cuda.cupti.GpuTracer;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Driver;
 import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.driver.GpuStream;
+import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.driver.Memory;
 import dev.lungo.cuda.driver.PlatformThread;
 import dev.lungo.cuda.link.CudaException;
@@ -34,9 +35,14 @@ import dev.lungo.graph.ir.Network;
 import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.RunException;
 import dev.lungo.runtime.executor.RunOptions;
+import dev.lungo.runtime.executor.Thunk;
 import dev.lungo.runtime.executor.ThunkExecutor;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.Plans;
+import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.runtime.profiler.Span;
+import dev.lungo.runtime.recording.Recorder;
+import dev.lungo.runtime.recording.ThreadLog;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -59,6 +65,7 @@ public final class CudaProgram implements Program {
     private final Ranking ranking;
     private final Pass pass;
     private final Buffers buffers;
+    private final int thunkCount;
     private final ThunkExecutor executor;
     private final RunOptions runOptions;
     private final Replays replays;
@@ -66,11 +73,15 @@ public final class CudaProgram implements Program {
     /** Takes over the plans, and releases everything if it fails. */
     public static CudaProgram compile(Network network, ProgramOptions options, Platform platform, Plans plans) {
         Owned owned = new Owned();
-        try {
-            return new CudaProgram(network, options, platform, owned.add(plans, Plans::close), owned);
-        } catch (RuntimeException | Error e) {
-            owned.close();
-            throw e;
+        owned.add(plans, Plans::close);
+        owned.add(GpuTracer.GLOBAL.register(platform.gpu(), platform.libraries()), Profiler.Registration::close);
+        try (GpuUse _ = GpuUse.begin()) {
+            try {
+                return new CudaProgram(network, options, platform, plans, owned);
+            } catch (RuntimeException | Error e) {
+                owned.close();
+                throw e;
+            }
         }
     }
 
@@ -101,12 +112,13 @@ public final class CudaProgram implements Program {
         pinnedLogits = memory.pinned(4L * logitsWidth);
         step = new StepBuffer(layout, pinnedStep, network.vocabulary());
         ranking = new Ranking(workshop, memory, logits, logitsWidth);
-        pass = new Pass(stream);
+        pass = new Pass(stream, step);
+        List<Thunk> thunks = lowering.thunks(pass);
+        thunkCount = thunks.size();
         buffers = placement.buffers();
         // Checking copies each thunk's ranges, which the host cannot reach.
         executor = ThunkExecutor.of(
-                lowering.thunks(pass),
-                options.executor().toBuilder().checking(false).build());
+                thunks, options.executor().toBuilder().checking(false).build());
         // Without a pool, every thunk runs on the thread that has entered the context.
         runOptions = RunOptions.builder().device(platform.gpu().handle()).build();
         weights.load(options.threads() == 0 ? WorkerPool.defaultThreads() : options.threads());
@@ -119,32 +131,35 @@ public final class CudaProgram implements Program {
 
     @Override
     public void run() {
-        context.enter();
-        ranking.forget();
-        CapturedGraph graph = replays.find(step, planner.revision());
-        try {
-            stream.upload(placement.step().address(), pinnedStep, step.usedBytes());
-            if (graph == null) {
-                runThunks(StepShape.of(step));
-            } else {
-                stream.replay(graph);
+        try (GpuUse _ = context.use()) {
+            ranking.forget();
+            Replays.Entry replay = replays.find(step, planner.revision());
+            try {
+                stream.upload(placement.step().address(), pinnedStep, step.usedBytes());
+                if (replay == null) {
+                    runThunks();
+                } else {
+                    replay(replay);
+                }
+                stream.synchronize();
+            } catch (RuntimeException | Error e) {
+                stream.drain();
+                throw e;
             }
-            stream.synchronize();
-        } catch (RuntimeException | Error e) {
-            stream.drain();
-            throw e;
         }
         plans().endStep();
     }
 
     /** The capture happens while the GPU is busy with the step itself. */
-    private void runThunks(StepShape shape) {
-        pass.begin(shape, false);
+    private void runThunks() {
+        pass.begin(new Pass.Launch());
         executor.run(buffers, runOptions);
+        StepShape shape = StepShape.of(step);
         if (replays.wants(shape)) {
-            pass.begin(shape, true);
-            try {
-                replays.add(shape, stream.capture(() -> executor.run(buffers, runOptions)));
+            GraphIndex index = new GraphIndex(thunkCount);
+            pass.begin(new Pass.Capture(index));
+            try (Span _ = Profiler.global().operation("capture graph")) {
+                replays.add(new Replays.Entry(shape, stream.capture(() -> executor.run(buffers, runOptions)), index));
             } catch (CudaException | RunException e) {
                 // This throws if the step itself has faulted. Otherwise it needs no graph.
                 stream.synchronize();
@@ -153,12 +168,31 @@ public final class CudaProgram implements Program {
         }
     }
 
+    /** For a trace, the thunks run as well, while the GPU is busy, and launch nothing. */
+    private void replay(Replays.Entry replay) {
+        ThreadLog log = Recorder.GLOBAL.log();
+        if (log == null) {
+            stream.replay(replay.graph());
+            return;
+        }
+        int launch;
+        try (Span _ = Profiler.global().operation("replay graph")) {
+            launch = log.operation();
+            stream.replay(replay.graph());
+        }
+        int[] operationOfNode = new int[replay.index().nodes()];
+        pass.begin(new Pass.Trace(replay.index(), operationOfNode));
+        executor.run(buffers, runOptions);
+        GpuTracer.GLOBAL.linkReplay(launch, operationOfNode);
+    }
+
     @Override
     public void readLogits(int sampledRow, float[] into) {
         Objects.checkIndex(sampledRow, step.sampled());
-        context.enter();
-        stream.download(pinnedLogits, logits.address() + 4L * sampledRow * logits.stride(), 4L * into.length);
-        stream.synchronize();
+        try (GpuUse _ = context.use()) {
+            stream.download(pinnedLogits, logits.address() + 4L * sampledRow * logits.stride(), 4L * into.length);
+            stream.synchronize();
+        }
         MemorySegment.copy(pinnedLogits, JAVA_FLOAT, 0, into, 0, into.length);
     }
 
@@ -172,15 +206,18 @@ public final class CudaProgram implements Program {
         Objects.checkIndex(sampledRow, step.sampled());
         Objects.checkIndex(vocabulary - 1, logitsWidth);
         Objects.checkIndex(count - 1, Math.min(Ranking.MOST, vocabulary));
-        context.enter();
-        ranking.read(sampledRow, step.sampled(), vocabulary, count, tokens, values);
+        try (GpuUse _ = context.use()) {
+            ranking.read(sampledRow, step.sampled(), vocabulary, count, tokens, values);
+        }
     }
 
     @Override
     public void poison(int page) {
         Objects.checkIndex(page, step.limits().pages());
-        context.enter();
-        placement.caches().forEach(cache -> cache.poison(page, stream));
+        try (GpuUse _ = context.use()) {
+            placement.caches().forEach(cache -> cache.poison(page, stream));
+            stream.synchronize();
+        }
     }
 
     @Override
@@ -219,7 +256,8 @@ public final class CudaProgram implements Program {
             return;
         }
         PlatformThread.call(() -> {
-            try (owned) {
+            try (GpuUse _ = GpuUse.begin();
+                    owned) {
                 context.enter();
                 stream.drain();
             }

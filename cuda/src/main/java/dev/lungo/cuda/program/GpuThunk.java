@@ -6,10 +6,12 @@ import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.Completion;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.Thunk;
+import dev.lungo.runtime.recording.Workload;
 import java.util.List;
 
 /** A node as the executor sees it. It is done once its work is in the stream, which keeps the executor's order. */
-record GpuThunk(Node node, Work work, List<BufferUse> bufferUses, Pass pass) implements Thunk {
+record GpuThunk(int number, Node node, Work work, Workload workload, List<BufferUse> bufferUses, Pass pass)
+        implements Thunk {
     private static final long LAUNCH_NANOS = 4_000;
 
     @Override
@@ -29,7 +31,7 @@ record GpuThunk(Node node, Work work, List<BufferUse> bufferUses, Pass pass) imp
 
     @Override
     public Completion execute(RunContext context) {
-        pass.add(work, node.output().rows());
+        pass.add(this);
         return Completion.done();
     }
 }

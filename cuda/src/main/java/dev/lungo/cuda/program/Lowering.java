@@ -15,6 +15,7 @@ import dev.lungo.cuda.work.Region;
 import dev.lungo.cuda.work.Work;
 import dev.lungo.cuda.work.Workshop;
 import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.compile.NodeWork;
 import dev.lungo.graph.compile.Passes;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Network;
@@ -27,6 +28,7 @@ import dev.lungo.graph.ir.Tensor;
 import dev.lungo.graph.weights.BlockDecoder;
 import dev.lungo.graph.weights.Run;
 import dev.lungo.runtime.executor.Thunk;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Rewrites a network for the GPU, places its weights and tensors, and turns each node into work. */
@@ -74,9 +76,17 @@ final class Lowering {
     }
 
     List<Thunk> thunks(Pass pass) {
-        return nodes.stream()
-                .<Thunk>map(node -> new GpuThunk(node, work(node), placement.uses(node), pass))
-                .toList();
+        List<Thunk> thunks = new ArrayList<>();
+        for (Node node : nodes) {
+            thunks.add(new GpuThunk(
+                    thunks.size(),
+                    node,
+                    work(node),
+                    new NodeWork(node, kvType).workload(),
+                    placement.uses(node),
+                    pass));
+        }
+        return thunks;
     }
 
     private static void requireSupported(Node node) {

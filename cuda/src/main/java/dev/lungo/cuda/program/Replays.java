@@ -13,7 +13,7 @@ final class Replays implements AutoCloseable {
 
     private static final int MOST_TOKENS = 128;
 
-    private record Entry(StepShape shape, CapturedGraph graph) {}
+    record Entry(StepShape shape, CapturedGraph graph, GraphIndex index) {}
 
     /** The most recently used last. */
     private final List<Entry> entries = new ArrayList<>();
@@ -37,7 +37,7 @@ final class Replays implements AutoCloseable {
 
     /** Allocates nothing. Call it only while no graph is running. */
     @Nullable
-    CapturedGraph find(StepBuffer step, int plansRevision) {
+    Entry find(StepBuffer step, int plansRevision) {
         if (revision != plansRevision) {
             close();
             revision = plansRevision;
@@ -45,17 +45,17 @@ final class Replays implements AutoCloseable {
         for (int i = entries.size() - 1; i >= 0; i--) {
             if (entries.get(i).shape().describes(step)) {
                 entries.add(entries.remove(i));
-                return entries.getLast().graph();
+                return entries.getLast();
             }
         }
         return null;
     }
 
-    void add(StepShape shape, CapturedGraph graph) {
+    void add(Entry entry) {
         if (entries.size() == CAPACITY) {
             entries.removeFirst().graph().close();
         }
-        entries.add(new Entry(shape, graph));
+        entries.add(entry);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.GpuStream;
+import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.cuda.work.Work;
@@ -61,21 +62,24 @@ public final class Planner {
 
         @Override
         public TuneOutcome run(Duration budget) {
-            context.enter();
-            revision++;
-            return cache.tune(problem, budget);
+            try (GpuUse _ = context.use()) {
+                revision++;
+                return cache.tune(problem, budget);
+            }
         }
 
         public List<Candidate<Plan<A>>> candidates() {
-            context.enter();
-            return problem.candidates();
+            try (GpuUse _ = context.use()) {
+                return problem.candidates();
+            }
         }
 
         /** Uses this candidate from now on, without timing or storing it. */
         public void adopt(String tag) {
-            context.enter();
-            revision++;
-            cache.adopt(problem, tag);
+            try (GpuUse _ = context.use()) {
+                revision++;
+                cache.adopt(problem, tag);
+            }
         }
     }
 
@@ -85,6 +89,7 @@ public final class Planner {
         PlanContext<Plan<A>> holder = family(operation).context();
         return new Work() {
             private @Nullable Plan<A> last;
+            private @Nullable String lastTag;
 
             @Override
             public void enqueue(GpuStream stream, StepShape shape) {
@@ -100,6 +105,7 @@ public final class Planner {
                 for (HeldPlan<Plan<A>> held = holder.getOrTune(problem); ; ) {
                     try {
                         last = held.plan();
+                        lastTag = held.tag();
                         last.enqueue(stream, operands, shape);
                         return;
                     } catch (CudaException e) {
@@ -114,6 +120,11 @@ public final class Planner {
             @Override
             public void repeat(GpuStream stream, StepShape shape) {
                 requireNonNull(last).enqueue(stream, operands, shape);
+            }
+
+            @Override
+            public @Nullable String plan() {
+                return lastTag;
             }
         };
     }

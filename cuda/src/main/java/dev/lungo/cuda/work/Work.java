@@ -1,6 +1,7 @@
 package dev.lungo.cuda.work;
 
 import dev.lungo.cuda.driver.GpuStream;
+import org.jspecify.annotations.Nullable;
 
 /** What one thunk adds to the stream. */
 public interface Work {
@@ -11,4 +12,9 @@ public interface Work {
 
     /** The same launches as the last {@link #enqueue} of this shape, and nothing else. */
     void repeat(GpuStream stream, StepShape shape);
+
+    /** The tag of the plan that it last ran, if it has a choice. */
+    default @Nullable String plan() {
+        return null;
+    }
 }

@@ -20,7 +20,9 @@ struct Rows {
 
     INLINE int token(int row) const { return (first + min(row, count - 1)) / group; }
     // The last that it sees.
-INLINE int position(int row) const { return sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : token(row)); }
+    INLINE int position(int row) const {
+        return sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : token(row));
+    }
     INLINE i64 stepRow(int row) const { return sequence.firstRow + token(row); }
     INLINE int head(int row, int kvHead) const { return kvHead * group + (first + row) % group; }
 };

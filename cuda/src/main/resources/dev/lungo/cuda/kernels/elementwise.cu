@@ -7,7 +7,8 @@ enum Formula { COPY, ADD, MULTIPLY, ACTIVATE, GATE, ROTATE, SCALE, GELU, SOFT_CA
 // By formula 7.1.26 of Abramowitz and Stegun, as on the CPU.
 INLINE float gelu(float x) {
     float size = fabsf(x), t = 1 / fmaf(size, 0.2316418883f, 1);
-    float series = fmaf(fmaf(fmaf(fmaf(1.061405429f, t, -1.453152027f), t, 1.421413741f), t, -0.284496736f), t, 0.254829592f);
+    float series =
+        fmaf(fmaf(fmaf(fmaf(1.061405429f, t, -1.453152027f), t, 1.421413741f), t, -0.284496736f), t, 0.254829592f);
     return fmaf(-0.5f * series * t * size, expf(-0.5f * size * size), x < 0 ? 0 : x);
 }
 
@@ -32,9 +33,9 @@ KERNEL elementwise(const float* first, int firstStride, const float* second, int
                                                            i % headSize);
         }
         if (FORMULA == SCALE) return x * linear;
-if (FORMULA == GELU) return gelu(x);
-if (FORMULA == SOFT_CAP) return 2 * linear / (1 + expf(-2 * x / linear)) - linear;
-if (FORMULA == ACTIVATE || FORMULA == GATE) x = x / (1 + expf(-x * fmaf(cubic * x, x, linear)));
+        if (FORMULA == GELU) return gelu(x);
+        if (FORMULA == SOFT_CAP) return 2 * linear / (1 + expf(-2 * x / linear)) - linear;
+        if (FORMULA == ACTIVATE || FORMULA == GATE) x = x / (1 + expf(-x * fmaf(cubic * x, x, linear)));
         return FORMULA == ADD ? x + y : FORMULA == MULTIPLY || FORMULA == GATE ? x * y : x;
     };
     float4 x = make_float4(0, 0, 0, 0), y = x;

@@ -1,4 +1,5 @@
-// For each sampled row, the mean or the first of its text's rows. A thread takes one column, and adds in the rows' order.
+// For each sampled row, the mean or the first of its text's rows. A thread takes one column, and adds in the rows'
+// order.
 #include "common.cuh"
 
 KERNEL pool(const float* input, int inputStride, const int* sampledRows, const int* positions, int width, int mean,

@@ -54,6 +54,15 @@ public final class StepBuffer {
         return sequences;
     }
 
+    public int firstPosition(int sequence) {
+        return get(layout.sequence(sequence) + StepLayout.FIRST_POSITION);
+    }
+
+    /** With this step's tokens. */
+    public int length(int sequence) {
+        return firstPosition(sequence) + get(layout.sequence(sequence) + StepLayout.ROW_COUNT);
+    }
+
     /** The length of the longest sequence, this step's tokens included. */
     public int depth() {
         return depth;

@@ -24,4 +24,14 @@ public record Mask(int window, boolean looksAhead) {
     public int firstVisible(int position) {
         return Math.max(0, position - window + 1);
     }
+
+    /** How many positions the tokens {@code [first, end)} of a sequence see in all. */
+    public long pairs(int first, int end) {
+        return looksAhead ? (long) end * end : pairsOfFirst(end) - pairsOfFirst(first);
+    }
+
+    private long pairsOfFirst(long tokens) {
+        long growing = Math.min(tokens, window);
+        return growing * (growing + 1) / 2 + (tokens - growing) * window;
+    }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One tracer's records, kept until all have arrived, so that linking does not depend on their order. */
 final class DeviceTimeline implements DeviceRecords {
     private static final Pattern TRIVIAL_CALL = Pattern.compile(
-            "(cuda|cu|hip)(GetDevice|SetDevice|GetLastError|EventCreate(WithFlags)?|EventDestroy)(_v\\d+)?");
+            "(cuda|cu|hip)(GetDevice|SetDevice|Ctx[GS]etCurrent|GetLastError|EventCreate(WithFlags)?|EventDestroy)(_v\\d+)?");
     private static final int LOGGED_EARLY_STARTS = 10;
 
     record Launch(Category category, String name, long thread, long correlation, long startNanos, long endNanos) {}

@@ -9,7 +9,7 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The devices and children of one capture. One thread at a time controls them, while any may pass ids. */
-final class Participants implements IdListener {
+final class Participants {
     private final Findings findings;
     private final CaptureContext capture;
     private final List<Device> devices = new CopyOnWriteArrayList<>();
@@ -28,22 +28,15 @@ final class Participants implements IdListener {
         return devices;
     }
 
-    /** Null if none of them wants ids, as the built-in ones do not. */
+    /** Null if none of them wants ids, as the built-in ones do not. It leaves out later ones, so each pop follows a push. */
     @Nullable
     IdListener listener() {
-        return listeners.isEmpty() ? null : this;
+        return listeners.isEmpty() ? null : new Listeners(List.copyOf(listeners));
     }
 
     void prepare(List<Device> offeredDevices, List<ChildProfiler> offeredChildren) {
-        for (Device device : offeredDevices) {
-            if (findings.guard(device, "clear", device::clear) && enable(device)) {
-                devices.add(device);
-                if (!(device instanceof PoolDevice)) {
-                    listeners.add(new Ids(device, device::pushId, device::popId, findings));
-                }
-            }
-        }
         tracing = true;
+        offeredDevices.forEach(this::admit);
         for (ChildProfiler child : offeredChildren) {
             findings.guard(
                     child,
@@ -54,6 +47,15 @@ final class Participants implements IdListener {
                             listeners.add(new Ids(part, part::pushId, part::popId, findings));
                         }
                     }));
+        }
+    }
+
+    void admit(Device device) {
+        if (!stopped && findings.guard(device, "clear", device::clear) && (!tracing || enable(device))) {
+            devices.add(device);
+            if (!(device instanceof PoolDevice)) {
+                listeners.add(new Ids(device, device::pushId, device::popId, findings));
+            }
         }
     }
 
@@ -106,20 +108,6 @@ final class Participants implements IdListener {
         children.forEach(child -> findings.guard(child, "close", child::close));
     }
 
-    @Override
-    public void pushed(boolean annotation, long id) {
-        for (int i = 0; i < listeners.size(); i++) {
-            listeners.get(i).pushed(annotation, id);
-        }
-    }
-
-    @Override
-    public void popped(boolean annotation) {
-        for (int i = 0; i < listeners.size(); i++) {
-            listeners.get(i).popped(annotation);
-        }
-    }
-
     private boolean enable(Device device) {
         return timed(Findings.Overhead.ENABLE_AND_DISABLE, device, "enable", () -> device.enable(capture));
     }
@@ -135,6 +123,22 @@ final class Participants implements IdListener {
             findings.took(overhead, capture.nanoTime() - start);
         }
         return worked;
+    }
+
+    private record Listeners(List<IdListener> all) implements IdListener {
+        @Override
+        public void pushed(boolean annotation, long id) {
+            for (int i = 0; i < all.size(); i++) {
+                all.get(i).pushed(annotation, id);
+            }
+        }
+
+        @Override
+        public void popped(boolean annotation) {
+            for (int i = 0; i < all.size(); i++) {
+                all.get(i).popped(annotation);
+            }
+        }
     }
 
     private record Ids(Object part, ObjLongConsumer<Device.IdKind> push, Consumer<Device.IdKind> pop, Findings findings)

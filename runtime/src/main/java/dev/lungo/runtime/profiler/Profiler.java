@@ -167,11 +167,19 @@ public final class Profiler {
         return registration;
     }
 
-    /** Takes part in the captures that warm up from now on. */
+    /** Takes part in captures from now on, a running one included. It waits while a trace is being written. */
     public Registration register(Device device) {
-        return register(devices, device);
+        synchronized (lock) {
+            Registration registration = register(devices, device);
+            Driver driver = current;
+            if (driver != null) {
+                driver.session.admit(device);
+            }
+            return registration;
+        }
     }
 
+    /** Takes part in the captures that warm up from now on. */
     public Registration register(ChildProfiler child) {
         return register(children, child);
     }
@@ -275,7 +283,7 @@ public final class Profiler {
     }
 
     List<Device> devices() {
-        return List.copyOf(devices);
+        return devices.stream().distinct().toList();
     }
 
     List<ChildProfiler> children() {

@@ -31,6 +31,7 @@ final class Session implements CaptureContext {
     private final CaptureRequest request;
     private final Budget budget;
     private final Queue<Activity> endedActivities = new ConcurrentLinkedQueue<>();
+    private final List<Device> otherDevices = new ArrayList<>();
     private OptionalLong startEpochMillis = OptionalLong.empty();
     private volatile boolean prepared;
     private volatile boolean hitCap;
@@ -100,13 +101,23 @@ final class Session implements CaptureContext {
     void prepare(OptionalLong start) {
         startEpochMillis = start;
         List<Device> devices = new ArrayList<>();
-        if (request.categories().stream().anyMatch(Category::needsDevice)) {
-            devices.addAll(profiler.devices());
-            devices.add(new PoolDevice(recording, profiler.recorder(), profiler.devices()));
+        if (wantsDevices()) {
+            otherDevices.addAll(profiler.devices());
+            devices.addAll(otherDevices);
+            devices.add(new PoolDevice(recording, profiler.recorder(), otherDevices));
         }
         participants.prepare(devices, profiler.children());
         recording.listen(participants.listener());
         prepared = true;
+    }
+
+    /** A device that was registered after the others, as by a model that loads during the capture. */
+    void admit(Device device) {
+        if (prepared && wantsDevices() && !otherDevices.contains(device)) {
+            otherDevices.add(device);
+            participants.admit(device);
+            recording.listen(participants.listener());
+        }
     }
 
     void ended(Activity activity) {
@@ -133,5 +144,9 @@ final class Session implements CaptureContext {
             participants.start();
         }
         participants.stop();
+    }
+
+    private boolean wantsDevices() {
+        return request.categories().stream().anyMatch(Category::needsDevice);
     }
 }

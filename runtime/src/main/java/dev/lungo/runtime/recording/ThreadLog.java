@@ -45,6 +45,11 @@ public final class ThreadLog {
         return threadName;
     }
 
+    /** The innermost operation that is open, or {@link Recording#NONE}. */
+    public int operation() {
+        return operations[depth];
+    }
+
     public int begin(Kind kind, Object subject) {
         long startNanos = mark();
         int id = depth + 1 < MAX_DEPTH ? take() : NONE;

@@ -1,8 +1,8 @@
-package dev.lungo.cpu.program;
+package dev.lungo.graph.compile;
 
-import dev.lungo.cpu.kernel.KvLayout;
-import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.ir.DeltaShape;
+import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.RowFormat;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * What a node moves and computes, for the profiler. Bytes are the least that it must touch: each weight, row and cached
  * position once. Operations count the arithmetic of products and attention, and one for each element of other outputs.
  */
-final class NodeWork {
+public final class NodeWork {
     private static final Pattern LAYER = Pattern.compile("blk\\.(\\d{1,9})\\b");
 
     private final Workload workload;
@@ -31,7 +31,7 @@ final class NodeWork {
     private long positionBytes;
     private long pairOperations;
 
-    NodeWork(Node node, List<KvLayout> caches) {
+    public NodeWork(Node node, KvType cacheType) {
         List<Workload.Operand> inputs = new ArrayList<>();
         for (Tensor input : node.inputs()) {
             inputs.add(new Workload.Operand(0, input.width(), input.format().name()));
@@ -48,7 +48,7 @@ final class NodeWork {
             fixedBytes += weight.bytes();
         }
         String kind = node.op().getClass().getSimpleName();
-        String kernel = kind + " " + count(node, caches);
+        String kernel = kind + " " + count(node, cacheType);
         Matcher layer = LAYER.matcher(node.name());
         workload = new Workload(
                 node.name(),
@@ -60,12 +60,12 @@ final class NodeWork {
                 new Workload.Cost(fixedBytes, rowBytes, rowOperations, positionBytes, pairOperations));
     }
 
-    Workload workload() {
+    public Workload workload() {
         return workload;
     }
 
     /** Adds what depends on the op, and gives the type and shape by which its kernel is known. */
-    private String count(Node node, List<KvLayout> caches) {
+    private String count(Node node, KvType cacheType) {
         return switch (node.op()) {
             case Op.Project project -> {
                 Set<String> types = new LinkedHashSet<>();
@@ -106,15 +106,15 @@ final class NodeWork {
                 yield shape.valueHeads() + "x" + shape.keySize() + "x" + shape.valueSize();
             }
             case Op.StoreKv store -> {
-                KvLayout cache = caches.get(store.state().index());
-                rowBytes += positionBytes(cache);
-                yield cache.type() + " " + cache.heads() + "x" + cache.headSize();
+                KvState cache = store.state();
+                rowBytes += cacheType.bytesPerToken(List.of(cache));
+                yield cacheType + " " + cache.heads() + "x" + cache.headSize();
             }
             case Op.Attend attend -> {
-                KvLayout cache = caches.get(attend.state().index());
-                positionBytes = positionBytes(cache);
+                KvState cache = attend.state();
+                positionBytes = cacheType.bytesPerToken(List.of(cache));
                 pairOperations = 4L * attend.queryHeads() * cache.headSize();
-                yield cache.type() + " " + attend.queryHeads() + "x" + cache.headSize();
+                yield cacheType + " " + attend.queryHeads() + "x" + cache.headSize();
             }
             default -> {
                 rowOperations = node.output().width();
@@ -137,10 +137,6 @@ final class NodeWork {
             case BF16 -> "bf16";
             case F32, PADDED_F32 -> "f32";
         };
-    }
-
-    private static long positionBytes(KvLayout cache) {
-        return (long) cache.heads() * (cache.keyPageBytes() / StepLimits.PAGE + cache.valueBytes());
     }
 
     private static long bytes(Tensor tensor) {
