@@ -137,7 +137,12 @@ class DriverTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.MATCH_NONE,
-            names = {".*(Destroy|Free|Release|Unload).*", "cuGetError.*", "cuStreamEndCapture"})
+            names = {
+                ".*(Destroy|Free|Release|Unload).*",
+                "cuGetError.*",
+                "cuStreamEndCapture",
+                "cuStreamGetCaptureInfo_v3|cuGraphGetNodes"
+            })
     void aFailureOfAnyCallIsThrownAndLeavesNothing(DriverFunction function) {
         Map<String, Long> before = StandIn.live();
         StandIn.fail(function, 1, 999);
@@ -145,6 +150,22 @@ class DriverTest {
                 .isInstanceOf(CudaException.class)
                 .hasMessageContaining(function + " failed with CUDA_ERROR_UNKNOWN (999)");
         assertThat(StandIn.live()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"cuStreamGetCaptureInfo_v3", "cuGraphGetNodes"})
+    void aFailureToCountNodesCostsOnlyTheCount(DriverFunction function) {
+        try (Rig rig = new Rig()) {
+            long values = rig.upload(1);
+            StandIn.fail(function, 1, 999);
+            rig.stream
+                    .capture(() -> {
+                        rig.stream.fill(values, 4, 0);
+                        assertThat(rig.stream.capturedNodes()).isZero();
+                        assertThat(rig.stream.capturedNodes()).isOne();
+                    })
+                    .close();
+        }
     }
 
     @Test
