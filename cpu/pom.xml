@@ -11,6 +11,11 @@
   <artifactId>lungo-cpu</artifactId>
   <description>The CPU back end: reference, generated and Vector API kernels.</description>
 
+  <properties>
+    <!-- Most of these tests keep one core busy, and none depends on time. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>

@@ -13,6 +13,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- Most of these tests keep one core busy, and none depends on time. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

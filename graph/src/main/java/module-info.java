@@ -9,7 +9,8 @@ module dev.lungo.graph {
     exports dev.lungo.graph.plugin;
     exports dev.lungo.graph.parallel to
             dev.lungo,
-            dev.lungo.cpu;
+            dev.lungo.cpu,
+            dev.lungo.cuda;
     exports dev.lungo.graph to
             dev.lungo,
             dev.lungo.cpu,

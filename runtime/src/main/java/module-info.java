@@ -9,6 +9,8 @@ module dev.lungo.runtime {
     requires tools.jackson.core;
 
     exports dev.lungo.runtime.collectives;
+    exports dev.lungo.runtime.collectives.wire to
+            dev.lungo.cuda;
     exports dev.lungo.runtime.executor;
     exports dev.lungo.runtime.plans;
     exports dev.lungo.runtime.profiler;

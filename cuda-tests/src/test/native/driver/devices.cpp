@@ -9,7 +9,7 @@ namespace {
 
 bool initialised;
 
-int deviceCount() { return std::min<long>(setting("devices", MAX_DEVICES), MAX_DEVICES); }
+int deviceCount() { return std::min<long>(setting("devices", 2), MAX_DEVICES); }
 
 int checkedDevice(int device) {
     if (device < 0 || device >= deviceCount()) refuse(Status::INVALID_DEVICE, "there is no device %d", device);

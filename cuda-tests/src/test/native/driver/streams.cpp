@@ -11,8 +11,8 @@ Handles<Graph> graphs("graphs", Status::INVALID_VALUE);
 Handles<Graph> executableGraphs("graphs", Status::INVALID_VALUE);
 
 void forbidWhileCaptured(Stream& stream, const char* what) {
-    if (stream.capturing) {
-        stream.ruined = true;
+    if (stream.capture().capturing) {
+        stream.capture().ruined = true;
         refuse(Status::STREAM_CAPTURE_UNSUPPORTED, "%s is not permitted while the stream is captured", what);
     }
 }
@@ -51,7 +51,7 @@ int cuStreamBeginCapture_v2(void* handle, int mode) {
         Stream& stream = *streams()[handle];
         if (mode != THREAD_LOCAL)
             refuse(Status::NOT_SUPPORTED, "only a thread-local capture is safe from other threads");
-        if (stream.capturing) refuse(Status::ILLEGAL_STATE, "the stream is being captured already");
+        if (stream.capture().capturing) refuse(Status::ILLEGAL_STATE, "the stream is being captured already");
         stream.capturing = true;
         stream.capturer = std::this_thread::get_id();
     });
@@ -69,7 +69,7 @@ int cuGraphGetNodes(void* graph, void** nodes, size_t* count) {
     return driverCall(__func__, [&] {
         if (nodes != nullptr || !isCapturing(graph))
             refuse(Status::INVALID_VALUE, "the stand-in only counts a capture's nodes");
-        *count = streams()[graph]->captured.size();
+        *count = streams()[graph]->capture().captured.size();
     });
 }
 
@@ -84,8 +84,15 @@ int cuStreamEndCapture(void* handle, void** graph) {
         Graph captured;
         captured.swap(stream.captured);
         stream.capturing = false;
+        bool joined = true;
+        for (const auto& [_, other] : streams().all()) {
+            if (other->origin != &stream) continue;
+            other->origin = nullptr;
+            joined &= other->awaited == other->forked;
+        }
         if (std::exchange(stream.ruined, false))
             refuse(Status::STREAM_CAPTURE_INVALIDATED, "an earlier failure ruined the capture");
+        if (!joined) refuse(Status::STREAM_CAPTURE_UNJOINED, "the capture has not waited for another stream's work");
         requireNoFault();
         *graph = graphs.add(std::move(captured));
     });

@@ -2,6 +2,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <mutex>
+#include <thread>
 
 #include "machine.h"
 #include "observer.h"
@@ -75,6 +76,14 @@ int call(const char* function, const Work& body, int driverFailure) {
         lastRefusal = refusal;
         if (refusal.fromDriver && driverFailure != 0) lastRefusal.status = driverFailure;
         return lastRefusal.status;
+    }
+}
+
+void waitUntil(const std::function<bool()>& condition) {
+    while (!condition()) {
+        state.lock.unlock();
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        state.lock.lock();
     }
 }
 

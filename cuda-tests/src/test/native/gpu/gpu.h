@@ -54,6 +54,9 @@ void enqueue(void* stream, Work work, Job job = {});
 
 bool isCapturing(void* stream);
 
+// Lets other threads call until the condition holds.
+void waitUntil(const std::function<bool()>& condition);
+
 // For what may not happen during a capture: refuses, and ruins the capture, if this thread is making one.
 void forbidDuringCapture(const char* what);
 

@@ -1,6 +1,7 @@
 // What only the driver needs of the stand-in GPU.
 #pragma once
 
+#include <deque>
 #include <thread>
 #include <vector>
 
@@ -10,7 +11,7 @@
 
 namespace standin {
 
-constexpr int MAX_DEVICES = 2;
+constexpr int MAX_DEVICES = 4;
 constexpr int PINNED = -1;
 
 // After a fault, everything fails until a test resets the GPU.
@@ -40,14 +41,23 @@ std::string describeAddress(const void* address);
 
 struct Stream {
     int device;
-    std::vector<Work> queued;
+    std::deque<Work> queued;
+    // How much work has left the queue.
+    size_t started = 0;
+    bool running = false;
+    // The stream whose capture this one has joined through an event.
+    Stream* origin = nullptr;
+    // Of a stream that has joined: counts its captured work, and how much of that the origin has waited for.
+    size_t forked = 0, awaited = 0;
     bool capturing = false;
     bool ruined = false;
     std::thread::id capturer;
     std::vector<Work> captured;
 
-    // Runs what is queued.
-    void drain();
+    // Runs what is queued, or only until this much has been started.
+    void drain(size_t until = SIZE_MAX);
+
+    Stream& capture() { return origin != nullptr ? *origin : *this; }
 };
 
 Handles<Stream>& streams();

@@ -7,7 +7,7 @@ namespace standin {
 namespace {
 
 // Of the graph that is running.
-Origin replay;
+thread_local Origin replay;
 
 Work observed(Work work, Job job, Origin own) {
     return [=] {
@@ -28,13 +28,22 @@ Handles<Stream>& streams() {
     return all;
 }
 
-void Stream::drain() {
-    std::vector<Work> due;
-    due.swap(queued);
-    requireNoFault();
+void Stream::drain(size_t until) {
     try {
-        for (const Work& work : due) work();
+        requireNoFault();
+        while (started < until && !queued.empty()) {
+            Work work = std::move(queued.front());
+            queued.pop_front();
+            started++;
+            running = true;
+            work();
+            running = false;
+        }
     } catch (const Refusal& refusal) {
+        started += queued.size();
+        queued.clear();
+        running = false;
+        requireNoFault();
         // Anything else is about memory that was freed while the work waited.
         bool ofKernel =
             refusal.status == int(Status::MISALIGNED_ADDRESS) || refusal.status == int(Status::LAUNCH_FAILED);
@@ -46,19 +55,26 @@ void Stream::drain() {
 void enqueue(void* handle, Work work, Job job) {
     requireNoFault();
     Stream& stream = *streams()[handle];
-    if (stream.ruined) refuse(Status::STREAM_CAPTURE_INVALIDATED, "an earlier failure ruined the capture");
-    Origin origin{stream.device, handle, correlation(), stream.capturing ? int(stream.captured.size()) : -1};
-    (stream.capturing ? stream.captured : stream.queued).push_back(observed(std::move(work), std::move(job), origin));
+    Stream& capture = stream.capture();
+    if (capture.ruined) refuse(Status::STREAM_CAPTURE_INVALIDATED, "an earlier failure ruined the capture");
+    Origin origin{stream.device, handle, correlation(), capture.capturing ? int(capture.captured.size()) : -1};
+    work = observed(std::move(work), std::move(job), origin);
+    if (capture.capturing) {
+        capture.captured.push_back(std::move(work));
+        stream.forked++;
+    } else {
+        stream.queued.push_back(std::move(work));
+    }
 }
 
 bool isIdle() {
     for (const auto& [handle, stream] : streams().all()) {
-        if (stream->capturing || !stream->queued.empty()) return false;
+        if (stream->capturing || stream->running || !stream->queued.empty()) return false;
     }
     return true;
 }
 
-bool isCapturing(void* stream) { return streams()[stream]->capturing; }
+bool isCapturing(void* stream) { return streams()[stream]->capture().capturing; }
 
 void forbidDuringCapture(const char* what) {
     for (const auto& [handle, stream] : streams().all()) {

@@ -85,5 +85,6 @@ __forceinline__ float __fdividef(float x, float y) { return x * (fabsf(y) > 0x1p
 extern "C" {
 float expf(float x);
 float exp2f(float x);
+float log2f(float x);
 void sincosf(float x, float* sine, float* cosine);
 }

@@ -66,8 +66,9 @@ public final class LoadOptions {
         if (contextParallel > 1) {
             Checks.within("With cp, step-tokens", stepTokens(), 1, StepLimits.MAX_TOKENS - parallel);
         }
-        if (ranks() > 1 && !device.equals("cpu")) {
-            throw new IllegalArgumentException("cp and tp work only on the CPU, not on " + device + ".");
+        if (sameBits && tensorParallel > 2 && !device.equals("cpu")) {
+            throw new IllegalArgumentException(
+                    "On GPUs, same-bits allows tp 2 at most: among more ranks, the order of NCCL's sums depends on the batch. Use cp.");
         }
     }
 

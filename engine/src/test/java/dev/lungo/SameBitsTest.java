@@ -70,6 +70,12 @@ class SameBitsTest {
     }
 
     @Test
+    void aRealModelGivesTheSameBits() {
+        assertSameBits(Fixtures.SMOLLM2, () -> LoadOptions.builder().context(1024), Arrays.copyOf(longProse(), 470));
+    }
+
+    @Test
+    @Tag("long")
     void aRealModelGivesTheSameBitsOver4100Tokens() {
         assertSameBits(Fixtures.SMOLLM2, () -> LoadOptions.builder().context(4608), longProse());
     }

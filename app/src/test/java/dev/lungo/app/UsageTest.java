@@ -47,7 +47,7 @@ class UsageTest {
             run MODEL --cp 0 | cp must be
             run MODEL --cp-mode=spiral | ulysses
             score --tp 64 --cp 64 --file x MODEL | cp times tp
-            run MODEL --tp 2 --device cuda | only on the CPU
+            run MODEL --tp 3 --device cuda --same-bits | tp 2 at most
             bench MODEL --check loose | strict
             bench MODEL --timeout 0 | timeout must be
             embed MODEL | --file

@@ -10,6 +10,7 @@ import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.driver.PlatformThread;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.nccl.Nccl;
 import dev.lungo.cuda.nvrtc.Nvrtc;
 import dev.lungo.cuda.program.CudaProgram;
 import dev.lungo.cuda.weights.Matrix;
@@ -25,6 +26,7 @@ import dev.lungo.runtime.plans.Plans;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
@@ -34,19 +36,20 @@ public final class CudaBackend implements Backend {
     private static final String KERNEL_VERSION = "1";
 
     private final Supplier<LibrarySearch> libraries;
-    private final int index;
+    /** Empty for the first, or for a rank its own. */
+    private final OptionalInt number;
 
     public CudaBackend() {
-        this(LibrarySearch::here, 0);
+        this(LibrarySearch::here, OptionalInt.empty());
     }
 
     public CudaBackend(LibrarySearch libraries) {
-        this(() -> libraries, 0);
+        this(() -> libraries, OptionalInt.empty());
     }
 
-    private CudaBackend(Supplier<LibrarySearch> libraries, int index) {
+    private CudaBackend(Supplier<LibrarySearch> libraries, OptionalInt number) {
         this.libraries = libraries;
-        this.index = index;
+        this.number = number;
     }
 
     @Override
@@ -55,8 +58,24 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
-    public Backend numbered(int number) {
-        return new CudaBackend(libraries, number);
+    public Backend numbered(int index) {
+        return new CudaBackend(libraries, OptionalInt.of(index));
+    }
+
+    /** A process that was given a number, or that its launcher shows one GPU, keeps that. Threads count on from it. */
+    @Override
+    public Backend forRank(int indexOnHost, boolean isProcess) {
+        int count = new Driver(libraries.get()).gpuCount();
+        if (isProcess && (number.isPresent() || count == 1)) {
+            return this;
+        }
+        int index = number.orElse(0) + indexOnHost;
+        if (index >= count) {
+            throw new CudaException(
+                    "Each rank needs a GPU of its own, but one would take cuda:%d, and NVIDIA's driver sees only %d. Lower cp or tp."
+                            .formatted(index, count));
+        }
+        return numbered(index);
     }
 
     @Override
@@ -95,6 +114,7 @@ public final class CudaBackend implements Backend {
         survey.put("  cuBLASLt", finding(() -> CublasLt.describe(search)));
         survey.put("  cuDNN", finding(() -> Cudnn.describe(search)));
         survey.put("  CUPTI", finding(() -> new Cupti(search).describe()));
+        survey.put("  NCCL", finding(() -> new Nccl(search).describe()));
         return survey;
     }
 
@@ -138,7 +158,7 @@ public final class CudaBackend implements Backend {
     private CudaProgram.Platform platform() {
         LibrarySearch search = libraries.get();
         Driver driver = new Driver(search);
-        Gpu gpu = Gpu.of(driver, index);
+        Gpu gpu = Gpu.of(driver, number.orElse(0));
         gpu.requireSupported();
         return new CudaProgram.Platform(driver, gpu, new Nvrtc(search), search);
     }

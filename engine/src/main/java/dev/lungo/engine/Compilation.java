@@ -43,7 +43,7 @@ record Compilation(
         int vocabulary =
                 generates ? Math.min(network.vocabulary(), network.logits().width()) : network.vocabulary();
         int sequences = diagnostics.wantsSmallCache() ? 1 : options.parallel();
-        MemoryBudget memory = MemoryBudget.of(backend);
+
         Sizing alone = new Sizing(network, backend, options, longest, 1, sequences);
         Job.Needs whole = alone.needs(network);
         int stripes = 1;
@@ -52,7 +52,7 @@ record Compilation(
             program = backend.compile(
                     network,
                     programOptions(
-                            alone.limits(whole, memory),
+                            alone.limits(whole, MemoryBudget.of(backend)),
                             options,
                             diagnostics,
                             options.threads().orElse(0),
@@ -67,13 +67,14 @@ record Compilation(
             stripes = sharding.stripes();
             Sizing sizing = new Sizing(network, backend, options, longest, stripes, sequences);
             StepLimits limits =
-                    job.limits(rank -> sizing.needs(sharding.part(network, rank)), sharding, memory, sizing::limits);
+                    job.limits(rank -> sizing.needs(sharding.part(network, rank)), sharding, backend, sizing::limits);
             program = job.compile(
                     network,
                     sharding,
+                    backend,
                     diagnostics.poison() ? vocabulary - 1 : 0,
-                    (part, rank, threads) ->
-                            backend.compile(part, programOptions(limits, options, diagnostics, threads, rank)));
+                    (own, part, rank, threads) ->
+                            own.compile(part, programOptions(limits, options, diagnostics, threads, rank)));
         }
         return new Compilation(
                 program,
@@ -83,7 +84,7 @@ record Compilation(
                 stripes,
                 !network.recurrences().isEmpty(),
                 network.readsWholeTexts(),
-                memory.onGpu());
+                !options.device().equals("cpu"));
     }
 
     private static ProgramOptions programOptions(

@@ -26,7 +26,7 @@ public record MemoryBudget(long bytes, long promisedBytes, boolean onGpu) {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
-    static MemoryBudget of(Backend backend) {
+    public static MemoryBudget of(Backend backend) {
         OptionalLong free = backend.freeMemoryBytes();
         return free.isPresent() ? ofGpu(free.getAsLong()) : ofHost();
     }

@@ -9,6 +9,7 @@ import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rows;
 import dev.lungo.graph.ir.Tensor;
 import dev.lungo.graph.parallel.Rank;
+import dev.lungo.graph.parallel.SplitPlugin;
 import dev.lungo.graph.parallel.StepSplit;
 import dev.lungo.runtime.collectives.Call;
 import dev.lungo.runtime.collectives.CheckedGroup;
@@ -97,7 +98,7 @@ final class RankLowering implements AutoCloseable {
 
     int mostRows(Rows rows) {
         return split != null && rows == Rows.LOCAL
-                ? split.mostRows()
+                ? SplitPlugin.mostRows(whole.limits(), rank.contextGroup().size())
                 : whole.limits().tokens();
     }
 

@@ -28,6 +28,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -60,7 +61,7 @@ class ResourcesTest {
                     GenerationOptions.builder().temperature(0).maxTokens(3).build();
             Generation.start(model, new int[] {5, 6, 7, 8}, options).await();
             assertThat(StandIn.live()).allSatisfy((kind, count) -> {
-                if (!kind.equals("programs")) {
+                if (!Set.of("programs", "communicators", "events").contains(kind)) {
                     assertThat(count).as(kind).isGreaterThan(liveBefore.get(kind));
                 }
             });

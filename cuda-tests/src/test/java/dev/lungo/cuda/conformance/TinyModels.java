@@ -60,12 +60,16 @@ final class TinyModels {
                 .order(ByteOrder.LITTLE_ENDIAN);
         FloatBuffer stored = file.position(10 + file.getShort(8)).asFloatBuffer();
         assertThat(stored.remaining()).isEqualTo(actual.length * actual[0].length);
+        float[][] expected = new float[actual.length][actual[0].length];
+        Stream.of(expected).forEach(stored::get);
+        return meanKl(expected, actual);
+    }
+
+    static double meanKl(float[][] expected, float[][] actual) {
         double sum = 0;
-        for (float[] row : actual) {
-            float[] reference = new float[row.length];
-            stored.get(reference);
-            double[] p = logSoftmax(reference);
-            double[] q = logSoftmax(row);
+        for (int row = 0; row < actual.length; row++) {
+            double[] p = logSoftmax(expected[row]);
+            double[] q = logSoftmax(actual[row]);
             sum += IntStream.range(0, p.length)
                     .mapToDouble(i -> Math.exp(p[i]) * (p[i] - q[i]))
                     .sum();

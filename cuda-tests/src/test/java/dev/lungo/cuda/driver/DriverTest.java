@@ -191,7 +191,10 @@ class DriverTest {
             context.enter();
             try (Memory memory = new Memory(context);
                     Kernels kernels = new Kernels(context, new Nvrtc(TestGpu.libraries()), new DiskCache(null));
+                    Event event = new Event(context);
                     GpuStream stream = new GpuStream(context)) {
+                stream.mark(event);
+                stream.follow(event);
                 long values = memory.allocate(Math.min(256, context.freeBytes()), "a test");
                 MemorySegment pinned = memory.pinned(256);
                 Kernel add = kernels.get(ADD);

@@ -11,6 +11,8 @@ import dev.lungo.cuda.headers.Toolkit;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.product.LibraryPlans;
 import dev.lungo.cuda.product.OwnKernels;
+import dev.lungo.cuda.ranks.Packets;
+import dev.lungo.cuda.ranks.SplitKernel;
 import dev.lungo.cuda.rows.HeadSteps;
 import dev.lungo.cuda.rows.Ranking;
 import dev.lungo.cuda.rows.RowKernels;
@@ -20,6 +22,7 @@ import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.RowFormat;
+import dev.lungo.graph.ir.Stripe;
 import dev.lungo.graph.weights.ElementType;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -103,7 +106,11 @@ class RealCompilerTest {
         sources.addAll(attention(128, KvType.F32, RowFormat.F32, 1));
         sources.addAll(CudnnPlans.sources(new Heads(32, 8, 128, Integer.MAX_VALUE, KvType.F16, RowFormat.BF16)));
         for (KvType type : List.of(KvType.F16, KvType.F32)) {
-            Heads encoder = new Heads(12, 12, 32, Integer.MAX_VALUE, type, RowFormat.F32, true);
+            Heads encoder = new Heads(12, 12, 32, Integer.MAX_VALUE, type, RowFormat.F32, true, Stripe.WHOLE);
+            Heads ring = new Heads(32, 8, 128, 4096, type, RowFormat.F32, false, new Stripe(1, 3));
+            sources.addAll(AttentionKernels.of(ring, new StepShape(1, 1, 1, 4096), SMALLEST)
+                    .getFirst()
+                    .sources(ring));
             sources.addAll(AttentionKernels.of(encoder, new StepShape(512, 8, 8, 512), SMALLEST)
                     .getFirst()
                     .sources(encoder));
@@ -123,6 +130,9 @@ class RealCompilerTest {
                 RowKernels.norm(24, RowFormat.F32),
                 RowKernels.rotaryTable(),
                 RowKernels.pool(),
+                RowKernels.joinAttention(),
+                Packets.SOURCE,
+                SplitKernel.SOURCE,
                 Ranking.SOURCE));
         return sources;
     }

@@ -14,12 +14,19 @@ import java.lang.foreign.ValueLayout;
 /** What a test needs to run kernels on {@link TestGpu}, entered on the thread that made it. */
 public final class Rig implements AutoCloseable {
     public final Driver driver = new Driver(TestGpu.libraries());
-    public final Context context = new Context(driver, Gpu.of(driver, 0));
-    public final Memory memory = new Memory(context);
-    public final Kernels kernels = new Kernels(context, new Nvrtc(TestGpu.libraries()), new DiskCache(null));
+    public final Context context;
+    public final Memory memory;
+    public final Kernels kernels;
     public final GpuStream stream;
 
     public Rig() {
+        this(0);
+    }
+
+    public Rig(int gpu) {
+        context = new Context(driver, Gpu.of(driver, gpu));
+        memory = new Memory(context);
+        kernels = new Kernels(context, new Nvrtc(TestGpu.libraries()), new DiskCache(null));
         context.enter();
         stream = new GpuStream(context);
     }

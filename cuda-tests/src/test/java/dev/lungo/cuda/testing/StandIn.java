@@ -35,7 +35,13 @@ public final class StandIn {
         CUDNN_WORKSPACE_BYTES("cudnnWorkspaceBytes"),
         /** At 1, cuDNN's first engine is the fastest, and gives wrong numbers. */
         CUDNN_WRONG_ENGINE("cudnnWrongEngine"),
-        /** From 0 to the usual 2. */
+        /** As 22809. */
+        NCCL_VERSION("ncclVersion"),
+        /** At 1, NCCL's kernels wait until they are aborted, as they do when a link is lost. */
+        NCCL_STALLS("ncclStalls"),
+        /** What ncclCommGetAsyncError reports. */
+        NCCL_ASYNC_ERROR("ncclAsyncError"),
+        /** From 0 to 4, and usually 2. */
         DEVICES("devices"),
         /** The compute capability, as 90. */
         ARCHITECTURE("architecture"),
@@ -81,8 +87,16 @@ public final class StandIn {
         }
     }
 
-    private static final List<String> KINDS =
-            List.of("allocations", "contexts", "graphs", "libraryObjects", "modules", "programs", "streams");
+    private static final List<String> KINDS = List.of(
+            "allocations",
+            "communicators",
+            "contexts",
+            "events",
+            "graphs",
+            "libraryObjects",
+            "modules",
+            "programs",
+            "streams");
 
     private static @Nullable Path folder;
     private static @Nullable Library<Hook> hooks;
@@ -120,7 +134,7 @@ public final class StandIn {
         return call(Hook.standInCalls, function.name());
     }
 
-    /** How many objects of each kind exist: allocations, contexts, graphs, libraryObjects, modules, programs, streams. */
+    /** How many objects of each kind exist. */
     public static Map<String, Long> live() {
         Map<String, Long> counts = new TreeMap<>();
         KINDS.forEach(kind -> counts.put(kind, call(Hook.standInLive, kind)));

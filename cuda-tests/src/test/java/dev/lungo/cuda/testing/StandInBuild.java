@@ -37,6 +37,8 @@ record StandInBuild(Path sources, Path output, String compiler) {
             "libcublasLt.so.13",
             "cupti",
             "libcupti.so.13",
+            "nccl",
+            "libnccl.so.2",
             "cudnn",
             "libcudnn.so.9",
             "cudnn_graph",

@@ -4,6 +4,7 @@
 #include <cudnn_graph.h>
 #include <cupti_activity.h>
 #include <cupti_version.h>
+#include <nccl.h>
 #include <nvrtc.h>
 
 #include <cstddef>
@@ -19,7 +20,7 @@ extern "C" void elsewhere() {}
 
 constexpr bool same(const char* a, const char* b) { return *a == *b && (*a == 0 || same(a + 1, b + 1)); }
 
-// The letters of NativeFunction. Floats and structs by value have none, since Library cannot pass them.
+// The letters of NativeFunction. Floats and other structs have none, since Library cannot pass them.
 template <typename T>
 constexpr char letter() {
     if constexpr (std::is_void_v<T>) {
@@ -28,6 +29,8 @@ constexpr char letter() {
         return 'p';
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
         return sizeof(T) == 4 ? 'i' : sizeof(T) == 8 ? 'l' : '?';
+    } else if constexpr (std::is_class_v<T>) {
+        return sizeof(T) == 128 ? 'u' : '?';
     } else {
         return '?';
     }

@@ -49,7 +49,8 @@ final class AttentionOperation implements Operation<Attention> {
 
     @Override
     public String family() {
-        return "attention.cuda." + heads.cacheType();
+        return "attention.cuda." + heads.cacheType()
+                + (heads.stripe().isWhole() ? "" : ".ring" + heads.stripe().count());
     }
 
     @Override
@@ -100,9 +101,7 @@ final class AttentionOperation implements Operation<Attention> {
                     () -> kernel.plan(workshop.kernels(), heads, workspace)));
         }
         // Last, so that they run only once a search has checked them.
-        if (!heads.looksAhead()) {
-            candidates.addAll(cudnn.candidates(heads, bucket, workspace));
-        }
+        candidates.addAll(cudnn.candidates(heads, bucket, workspace));
         return candidates;
     }
 
@@ -139,9 +138,9 @@ final class AttentionOperation implements Operation<Attention> {
         scratch.stream().upload(step.address(), pinned, buffer.usedBytes());
 
         Region queries = scratch.noise(bucket.tokens(), heads.width(), RowFormat.F32);
+        int stride = Region.strideOf(heads.width() + (heads.stripe().isWhole() ? 0 : heads.queryHeads()));
         Region output = new Region(
-                scratch.blank((long) bucket.tokens() * queries.stride() * Region.elementBytes(heads.output())),
-                queries.stride());
+                scratch.blank((long) bucket.tokens() * stride * Region.elementBytes(heads.output())), stride);
         // Scores of a few units make some keys matter much more than others.
         float scale = (float) (4 / Math.sqrt(heads.headSize()));
         int caches = Math.clamp(

@@ -5,6 +5,7 @@ import dev.lungo.cuda.driver.Memory;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.KvState;
+import dev.lungo.graph.ir.Stripe;
 import java.util.List;
 import java.util.Map;
 
@@ -42,8 +43,12 @@ public record KvCache(KvState state, KvType type, int pages, long address) {
 
     /** All ones is a NaN in every type. */
     public void poison(int page, GpuStream stream) {
-        long bytes = pageBytes(state, type);
-        stream.fill(keys() + page * bytes, bytes, -1);
-        stream.fill(values() + page * bytes, bytes, -1);
+        Stripe stripe = state.stripe();
+        if (page % stripe.count() == stripe.index()) {
+            long bytes = pageBytes(state, type);
+            long offset = page / stripe.count() * bytes;
+            stream.fill(keys() + offset, bytes, -1);
+            stream.fill(values() + offset, bytes, -1);
+        }
     }
 }

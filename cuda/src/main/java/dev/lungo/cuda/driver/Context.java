@@ -25,6 +25,11 @@ public final class Context implements AutoCloseable {
         return gpu;
     }
 
+    /** Another hold, for a thread that may outlast this one's owner. */
+    public Context again() {
+        return new Context(driver, gpu);
+    }
+
     Driver driver() {
         return driver;
     }

@@ -21,6 +21,7 @@ public final class DriverHeader {
     public static final int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97;
 
     public static final int CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
+    public static final int CU_EVENT_DISABLE_TIMING = 2;
     public static final int CU_STREAM_NON_BLOCKING = 1;
     public static final int CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1;
     public static final int CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6;

@@ -102,6 +102,16 @@ public final class GpuStream implements AutoCloseable {
         call(cuMemsetD32Async, destination, word, bytes / 4, lend());
     }
 
+    /** Moves the event to the end of the work so far. */
+    public void mark(Event event) {
+        driver.call(DriverFunction.cuEventRecord, event.handle, lend());
+    }
+
+    /** Later work waits for what lay before the event's latest mark. Waiting for a captured mark joins that capture. */
+    public void follow(Event event) {
+        driver.call(DriverFunction.cuStreamWaitEvent, lend(), event.handle, 0);
+    }
+
     public void synchronize() {
         followsKernel = false;
         driver.call(cuStreamSynchronize, one);

@@ -1,5 +1,6 @@
 package dev.lungo.cuda.link;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -19,6 +20,8 @@ import java.util.function.LongConsumer;
 
 /** An open library. Every argument and result travels as a long, and is narrowed to the function's own types. */
 public final class Library<F extends NativeFunction> {
+    private static final MemoryLayout BY_VALUE = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(128, JAVA_BYTE));
+
     private final String location;
     private final SymbolLookup symbols;
     private final Map<F, MethodHandle> handles = new ConcurrentHashMap<>();
@@ -78,11 +81,34 @@ public final class Library<F extends NativeFunction> {
                 function.parameters().chars().mapToObj(Library::layout).toArray(MemoryLayout[]::new);
         MethodHandle exact = Linker.nativeLinker()
                 .downcallHandle(symbol, FunctionDescriptor.of(layout(function.result()), parameters));
+        for (int i = 0; i < count; i++) {
+            if (parameters[i].equals(BY_VALUE)) {
+                exact = MethodHandles.filterArguments(exact, i, structAt());
+            }
+        }
         MethodType longs = MethodType.methodType(long.class, Collections.nCopies(count, long.class));
         return MethodHandles.explicitCastArguments(exact, longs).asSpreader(long[].class, count);
     }
 
     private static MemoryLayout layout(int type) {
-        return type == 'i' ? JAVA_INT : JAVA_LONG;
+        return switch (type) {
+            case 'i' -> JAVA_INT;
+            case 'u' -> BY_VALUE;
+            default -> JAVA_LONG;
+        };
+    }
+
+    private static MethodHandle structAt() {
+        try {
+            return MethodHandles.lookup()
+                    .findStatic(Library.class, "struct", MethodType.methodType(MemorySegment.class, long.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
+    }
+
+    @SuppressWarnings("unused") // Through structAt.
+    private static MemorySegment struct(long address) {
+        return MemorySegment.ofAddress(address).reinterpret(BY_VALUE.byteSize());
     }
 }

@@ -74,7 +74,7 @@ final class ProductOperation implements Operation<Product> {
 
     @Override
     public boolean isUsual(StepShape shape) {
-        return example.rows() == Rows.TOKENS || shape.sampled() <= USUAL_SAMPLED_ROWS;
+        return example.rows() != Rows.SAMPLED || shape.sampled() <= USUAL_SAMPLED_ROWS;
     }
 
     private List<Candidate<Plan<Product>>> candidates(int tokens) {

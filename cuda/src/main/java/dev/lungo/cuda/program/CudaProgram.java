@@ -19,6 +19,7 @@ import dev.lungo.cuda.nvrtc.DiskCache;
 import dev.lungo.cuda.nvrtc.Kernels;
 import dev.lungo.cuda.nvrtc.Nvrtc;
 import dev.lungo.cuda.product.Products;
+import dev.lungo.cuda.ranks.GpuRank;
 import dev.lungo.cuda.rows.Ranking;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.cuda.weights.Weights;
@@ -32,6 +33,8 @@ import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.backend.StepLayout;
 import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.ir.Stripe;
+import dev.lungo.graph.parallel.Rank;
 import dev.lungo.runtime.executor.Buffers;
 import dev.lungo.runtime.executor.RunException;
 import dev.lungo.runtime.executor.RunOptions;
@@ -46,8 +49,9 @@ import dev.lungo.runtime.recording.ThreadLog;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** A network lowered to thunks that fill a GPU's stream, with all that they run on. Only platform threads may use it. */
+/** A network lowered to thunks that fill a GPU's streams, with all that they run on. Only platform threads may use it. */
 public final class CudaProgram implements Program {
     /** What the machine gives a program. */
     public record Platform(Driver driver, Gpu gpu, Nvrtc nvrtc, LibrarySearch libraries) {}
@@ -69,6 +73,8 @@ public final class CudaProgram implements Program {
     private final ThunkExecutor executor;
     private final RunOptions runOptions;
     private final Replays replays;
+    private final Streams streams;
+    private final @Nullable GpuRank rank;
 
     /** Takes over the plans, and releases everything if it fails. */
     public static CudaProgram compile(Network network, ProgramOptions options, Platform platform, Plans plans) {
@@ -96,32 +102,55 @@ public final class CudaProgram implements Program {
         Workshop workshop =
                 new Workshop(context, stream, kernels, platform.libraries(), options.limits(), options.sameBits());
         planner = new Planner(plans, context);
-        Products products = owned.add(new Products(workshop, planner), Products::close);
+        streams = owned.add(new Streams(context, stream), Streams::close);
+        Weights weights = new Weights(context, memory, stream);
+        Rank part = options.rank();
+        // Before the graphs, so that it is closed after them.
+        rank = part == null ? null : owned.add(new GpuRank(part, workshop, memory, weights, plans), GpuRank::close);
+        Products products = owned.add(
+                new Products(rank == null ? workshop : workshop.withRows(rank.mostShareRows()), planner),
+                Products::close);
         CudnnPlans cudnn =
                 owned.add(new CudnnPlans(workshop, Cudnn.keptBeside(options.planStore())), CudnnPlans::close);
         Attentions attentions = new Attentions(workshop, planner, cudnn);
         replays = owned.add(new Replays(), Replays::close);
 
-        Weights weights = new Weights(context, memory, stream);
-        Lowering lowering = new Lowering(network, options.kvType(), workshop, memory, weights, products, attentions);
+        Lowering lowering =
+                new Lowering(network, options.kvType(), workshop, memory, weights, products, attentions, rank);
         placement = lowering.placement();
         logits = lowering.logits();
         logitsWidth = network.logits().width();
         StepLayout layout = placement.step().layout();
         pinnedStep = memory.pinned(layout.bytes());
         pinnedLogits = memory.pinned(4L * logitsWidth);
-        step = new StepBuffer(layout, pinnedStep, network.vocabulary());
+        step = new StepBuffer(layout, pinnedStep, network.vocabulary(), part == null ? Stripe.WHOLE : part.stripe());
         ranking = new Ranking(workshop, memory, logits, logitsWidth);
-        pass = new Pass(stream, step);
+        pass = new Pass(streams, step);
         List<Thunk> thunks = lowering.thunks(pass);
         thunkCount = thunks.size();
         buffers = placement.buffers();
         // Checking copies each thunk's ranges, which the host cannot reach.
         executor = ThunkExecutor.of(
                 thunks, options.executor().toBuilder().checking(false).build());
+        streams.plan(executor, number -> thunks.get(number).kind().equals(GpuThunk.COLLECTIVE));
+        if (rank != null) {
+            rank.allocate(memory);
+        }
         // Without a pool, every thunk runs on the thread that has entered the context.
         runOptions = RunOptions.builder().device(platform.gpu().handle()).build();
         weights.load(options.threads() == 0 ? WorkerPool.defaultThreads() : options.threads());
+    }
+
+    @Override
+    public void connect() {
+        if (rank != null) {
+            PlatformThread.call(() -> {
+                try (GpuUse _ = context.use()) {
+                    rank.connect();
+                }
+                return true;
+            });
+        }
     }
 
     @Override
@@ -133,31 +162,55 @@ public final class CudaProgram implements Program {
     public void run() {
         try (GpuUse _ = context.use()) {
             ranking.forget();
-            Replays.Entry replay = replays.find(step, planner.revision());
             try {
                 stream.upload(placement.step().address(), pinnedStep, step.usedBytes());
-                if (replay == null) {
-                    runThunks();
+                if (rank == null) {
+                    runAlone();
                 } else {
-                    replay(replay);
+                    runAmong(rank);
                 }
-                stream.synchronize();
             } catch (RuntimeException | Error e) {
-                stream.drain();
+                if (rank != null) {
+                    // Or a collective in the stream would wait for ever.
+                    rank.rank().abort(e);
+                }
+                streams.drain();
                 throw e;
             }
         }
         plans().endStep();
     }
 
+    private void runAlone() {
+        Replays.Entry replay = replays.find(step, step.tokens(), planner.revision());
+        if (replay == null) {
+            runThunks(StepShape.of(step));
+        } else {
+            replay(replay);
+        }
+        stream.synchronize();
+    }
+
+    private void runAmong(GpuRank own) {
+        replays.agreeWith(own.rank().world(), planner.revision());
+        StepShape shape = own.begin(StepShape.of(step), pinnedStep, placement.step());
+        Replays.Entry replay = replays.find(step, shape.shareRows(), planner.revision());
+        if (replay == null) {
+            runThunks(shape);
+        } else {
+            own.replay(() -> replay(replay));
+        }
+        stream.synchronize();
+        own.finish();
+    }
+
     /** The capture happens while the GPU is busy with the step itself. */
-    private void runThunks() {
-        pass.begin(new Pass.Launch());
+    private void runThunks(StepShape shape) {
+        pass.begin(new Pass.Launch(), shape);
         executor.run(buffers, runOptions);
-        StepShape shape = StepShape.of(step);
         if (replays.wants(shape)) {
             GraphIndex index = new GraphIndex(thunkCount);
-            pass.begin(new Pass.Capture(index));
+            pass.begin(new Pass.Capture(index), shape);
             try (Span _ = Profiler.global().operation("capture graph")) {
                 replays.add(new Replays.Entry(shape, stream.capture(() -> executor.run(buffers, runOptions)), index));
             } catch (CudaException | RunException e) {
@@ -181,7 +234,7 @@ public final class CudaProgram implements Program {
             stream.replay(replay.graph());
         }
         int[] operationOfNode = new int[replay.index().nodes()];
-        pass.begin(new Pass.Trace(replay.index(), operationOfNode));
+        pass.begin(new Pass.Trace(replay.index(), operationOfNode), replay.shape());
         executor.run(buffers, runOptions);
         GpuTracer.GLOBAL.linkReplay(launch, operationOfNode);
     }
@@ -259,7 +312,7 @@ public final class CudaProgram implements Program {
             try (GpuUse _ = GpuUse.begin();
                     owned) {
                 context.enter();
-                stream.drain();
+                streams.drain();
             }
             return true;
         });

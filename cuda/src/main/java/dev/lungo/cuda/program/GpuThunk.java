@@ -2,16 +2,27 @@ package dev.lungo.cuda.program;
 
 import dev.lungo.cuda.work.Work;
 import dev.lungo.graph.ir.Node;
+import dev.lungo.graph.ir.Op;
 import dev.lungo.runtime.executor.BufferUse;
 import dev.lungo.runtime.executor.Completion;
+import dev.lungo.runtime.executor.ResourceUse;
 import dev.lungo.runtime.executor.RunContext;
 import dev.lungo.runtime.executor.Thunk;
 import dev.lungo.runtime.recording.Workload;
 import java.util.List;
 
-/** A node as the executor sees it. It is done once its work is in the stream, which keeps the executor's order. */
-record GpuThunk(int number, Node node, Work work, Workload workload, List<BufferUse> bufferUses, Pass pass)
+/** A node as the executor sees it. It is done once its work is in a stream; streams and events keep the executor's order. */
+record GpuThunk(
+        int number,
+        Node node,
+        Work work,
+        Workload workload,
+        List<BufferUse> bufferUses,
+        List<ResourceUse> resourceUses,
+        Pass pass)
         implements Thunk {
+    static final String COLLECTIVE = "Collective";
+
     private static final long LAUNCH_NANOS = 4_000;
 
     @Override
@@ -21,7 +32,9 @@ record GpuThunk(int number, Node node, Work work, Workload workload, List<Buffer
 
     @Override
     public String kind() {
-        return node.op().getClass().getSimpleName();
+        return node.op() instanceof Op.Transfer
+                ? COLLECTIVE
+                : node.op().getClass().getSimpleName();
     }
 
     @Override

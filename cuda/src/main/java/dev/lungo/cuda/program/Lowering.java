@@ -1,5 +1,7 @@
 package dev.lungo.cuda.program;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.cuda.attention.Attention;
 import dev.lungo.cuda.attention.Attentions;
 import dev.lungo.cuda.attention.Heads;
@@ -7,6 +9,7 @@ import dev.lungo.cuda.attention.KvCache;
 import dev.lungo.cuda.driver.Memory;
 import dev.lungo.cuda.product.Product;
 import dev.lungo.cuda.product.Products;
+import dev.lungo.cuda.ranks.GpuRank;
 import dev.lungo.cuda.rows.RowWork;
 import dev.lungo.cuda.weights.Matrix;
 import dev.lungo.cuda.weights.Packing;
@@ -23,13 +26,17 @@ import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Pooling;
 import dev.lungo.graph.ir.Rope;
+import dev.lungo.graph.ir.Route;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.ir.Tensor;
 import dev.lungo.graph.weights.BlockDecoder;
 import dev.lungo.graph.weights.Run;
+import dev.lungo.runtime.executor.Resource;
+import dev.lungo.runtime.executor.ResourceUse;
 import dev.lungo.runtime.executor.Thunk;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Rewrites a network for the GPU, places its weights and tensors, and turns each node into work. */
 final class Lowering {
@@ -42,6 +49,10 @@ final class Lowering {
     private final RowWork rows;
     private final List<Node> nodes;
     private final Region logits;
+    private final @Nullable GpuRank rank;
+
+    /** Collectives share their packets' memory, and all ranks must start them in one order. */
+    private final ResourceUse turn = ResourceUse.write(Resource.token("collectives"));
 
     Lowering(
             Network written,
@@ -50,7 +61,9 @@ final class Lowering {
             Memory memory,
             Weights weights,
             Products products,
-            Attentions attentions) {
+            Attentions attentions,
+            @Nullable GpuRank rank) {
+        this.rank = rank;
         this.kvType = kvType;
         this.weights = weights;
         this.products = products;
@@ -62,8 +75,14 @@ final class Lowering {
         nodes = stacking.apply(fusion.nodes());
         long workspaceBytes =
                 nodes.stream().mapToLong(this::workspaceBytes).max().orElseThrow();
-        placement = new Placement(network.withNodes(nodes), stacking, workspaceBytes, kvType, workshop, memory);
-        rows = new RowWork(workshop.kernels(), weights, placement.step());
+        int shareRows = rank == null ? workshop.limits().tokens() : rank.mostShareRows();
+        placement =
+                new Placement(network.withNodes(nodes), stacking, shareRows, workspaceBytes, kvType, workshop, memory);
+        rows = new RowWork(
+                workshop.kernels(),
+                weights,
+                placement.step(),
+                rank == null ? placement.step() : rank.share(placement.step()));
         logits = placement.region(network.logits());
     }
 
@@ -84,6 +103,7 @@ final class Lowering {
                     work(node),
                     new NodeWork(node, kvType).workload(),
                     placement.uses(node),
+                    node.op() instanceof Op.Transfer ? List.of(turn) : List.of(),
                     pass));
         }
         return thunks;
@@ -94,7 +114,10 @@ final class Lowering {
             case Op.Attend attend -> attend.sinks() == null;
             case Op.Columns(List<Run> runs) ->
                 runs.size() == 1 && runs.getFirst().first() % 4 == 0;
+            case Op.MergeAttention merge -> merge.sinks() == null;
             case Op.Lookup _,
+                    Op.LookupShard _,
+                    Op.Transfer _,
                     Op.Pool _,
                     Op.Scale _,
                     Op.Gelu _,
@@ -151,6 +174,13 @@ final class Lowering {
                 rows.storeHeads(fusion.steps(state), result.width() / state.headSize(), inputs, cache(state), output);
             case Op.RowWise op -> rows.rowWise(op, inputs, result, output);
             case Op.Lookup lookup -> rows.lookup(lookup, output);
+            case Op.LookupShard shard -> rows.lookup(shard, output);
+            case Op.MergeAttention merge -> rows.joinAttention(merge, node.input(), inputs.getFirst(), output);
+            case Op.Transfer op
+            when op.route() == Route.SUM ->
+                requireNonNull(rank).sum(node, rows.rowWise(new Op.Encode(), inputs, result, output), output);
+            case Op.Transfer op ->
+                requireNonNull(rank).transfer(node.name(), op, inputs.getFirst(), output, placement.step());
             case Op.SelectSampled select -> rows.selectSampled(select, inputs.getFirst(), result, output);
             case Op.Columns op -> rows.columns(op, inputs.getFirst(), result, output);
             case Op.Pool(Pooling pooling) -> rows.pool(pooling, inputs.getFirst(), result, output);
@@ -195,7 +225,8 @@ final class Lowering {
                 state.mask().window(),
                 kvType,
                 format,
-                state.mask().looksAhead());
+                state.mask().looksAhead(),
+                state.stripe());
     }
 
     private KvCache cache(KvState state) {

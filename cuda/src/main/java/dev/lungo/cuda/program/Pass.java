@@ -1,6 +1,5 @@
 package dev.lungo.cuda.program;
 
-import dev.lungo.cuda.driver.GpuStream;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.graph.ir.Mask;
@@ -21,39 +20,46 @@ final class Pass {
     @SuppressWarnings("ArrayRecordComponent") // It is filled in place, and never compared.
     record Trace(GraphIndex index, int[] operationOfNode) implements Purpose {}
 
-    private final GpuStream stream;
+    private final Streams streams;
     private final StepBuffer step;
     private StepShape shape = new StepShape(0, 0, 0, 0);
     private Purpose purpose = new Launch();
 
-    Pass(GpuStream stream, StepBuffer step) {
-        this.stream = stream;
+    Pass(Streams streams, StepBuffer step) {
+        this.streams = streams;
         this.step = step;
     }
 
-    void begin(Purpose next) {
-        shape = StepShape.of(step);
+    void begin(Purpose next, StepShape of) {
+        shape = of;
         purpose = next;
     }
 
     void add(GpuThunk thunk) {
-        if (shape.count(thunk.node().output().rows()) == 0) {
-            return;
-        }
+        boolean needed = thunk.work().isNeeded(thunk.node().output().rows(), shape);
         ThreadLog log = Recorder.GLOBAL.log();
         switch (purpose) {
-            case Launch _ -> {
-                thunk.work().enqueue(stream, shape);
-                if (log != null) {
-                    describe(thunk, thunk.work().plan(), log);
-                }
-            }
-            case Capture(GraphIndex index) -> {
-                thunk.work().repeat(stream, shape);
-                index.add(thunk.number(), stream.capturedNodes(), thunk.work().plan());
-            }
+            case Launch _ ->
+                streams.run(thunk.number(), stream -> {
+                    if (needed) {
+                        thunk.work().enqueue(stream, shape);
+                        if (log != null) {
+                            describe(thunk, thunk.work().plan(), log);
+                        }
+                    }
+                });
+            case Capture(GraphIndex index) ->
+                streams.run(thunk.number(), stream -> {
+                    if (needed) {
+                        thunk.work().repeat(stream, shape);
+                        index.add(
+                                thunk.number(),
+                                stream.capturedNodes(),
+                                thunk.work().plan());
+                    }
+                });
             case Trace(GraphIndex index, int[] operationOfNode) -> {
-                if (log != null) {
+                if (needed && log != null) {
                     describe(thunk, index.plan(thunk.number()), log);
                     index.mark(thunk.number(), operationOfNode, log.operation());
                 }
@@ -74,7 +80,8 @@ final class Pass {
                 positions += step.length(i) - mask.firstVisible(step.firstPosition(i));
                 pairs += mask.pairs(step.firstPosition(i), step.length(i));
             }
-            log.describeAttention(positions, pairs);
+            int stripes = attend.state().stripe().count();
+            log.describeAttention(positions / stripes, pairs / stripes);
         }
     }
 }

@@ -14,6 +14,7 @@ import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
 import dev.lungo.graph.ir.Op;
+import dev.lungo.graph.ir.Rows;
 import dev.lungo.graph.ir.Tensor;
 import dev.lungo.runtime.executor.Access;
 import dev.lungo.runtime.executor.BufferUse;
@@ -38,7 +39,13 @@ final class Placement {
 
     /** @param network with the nodes that {@code stacking} gave */
     Placement(
-            Network network, Stacking stacking, long workspaceBytes, KvType kvType, Workshop workshop, Memory memory) {
+            Network network,
+            Stacking stacking,
+            int mostShareRows,
+            long workspaceBytes,
+            KvType kvType,
+            Workshop workshop,
+            Memory memory) {
         this.stacking = stacking;
         StepLimits limits = workshop.limits();
         List<Node> nodes = network.nodes().stream()
@@ -50,15 +57,17 @@ final class Placement {
                 .toList();
         plan = new MemoryPlan(
                 new Network(nodes, whole(network.logits()), network.states()),
-                tensor ->
-                        (long) limits.tokens() * Region.strideOf(tensor.width()) * Region.elementBytes(tensor.format()),
+                tensor -> (long) (tensor.rows() == Rows.LOCAL ? mostShareRows : limits.tokens())
+                        * Region.strideOf(tensor.width())
+                        * Region.elementBytes(tensor.format()),
                 new long[nodes.size()]);
         StepLayout layout = new StepLayout(limits);
         step = new DeviceStep(layout, memory.allocate(layout.bytes(), "a step"));
         tensors = memory.allocate(plan.bytes(), "a step of %,d tokens".formatted(limits.tokens()));
         workspace = new Workspace(memory.allocate(workspaceBytes, "the workspace"), workspaceBytes);
         caches = network.states().stream()
-                .map(state -> KvCache.allocate(state, kvType, limits.pages(), memory, workshop.stream()))
+                .map(state -> KvCache.allocate(
+                        state, kvType, limits.pages() / state.stripe().count(), memory, workshop.stream()))
                 .toList();
     }
 

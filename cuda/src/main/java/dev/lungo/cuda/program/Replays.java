@@ -3,6 +3,10 @@ package dev.lungo.cuda.program;
 import dev.lungo.cuda.driver.CapturedGraph;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.graph.backend.StepBuffer;
+import dev.lungo.runtime.collectives.Buffer;
+import dev.lungo.runtime.collectives.Call;
+import dev.lungo.runtime.collectives.ProcessGroup;
+import dev.lungo.runtime.collectives.ReduceOp;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,15 +39,25 @@ final class Replays implements AutoCloseable {
                         "A step could not be captured as a graph, so decoding is slower. " + cause.getMessage());
     }
 
+    /** NCCL needs all ranks to replay a call or none, so what makes one rank drop its graphs makes all. A collective. */
+    void agreeWith(ProcessGroup world, int plansRevision) {
+        int[] reasons = {revision == plansRevision ? 0 : 1, capturing ? 0 : 1};
+        world.run(Call.allReduce(Buffer.of(reasons), ReduceOp.MAX).labelled("graphs"));
+        capturing = reasons[1] == 0;
+        if (reasons[0] != 0 || !capturing) {
+            close();
+        }
+    }
+
     /** Allocates nothing. Call it only while no graph is running. */
     @Nullable
-    Entry find(StepBuffer step, int plansRevision) {
+    Entry find(StepBuffer step, int shareRows, int plansRevision) {
         if (revision != plansRevision) {
             close();
             revision = plansRevision;
         }
         for (int i = entries.size() - 1; i >= 0; i--) {
-            if (entries.get(i).shape().describes(step)) {
+            if (entries.get(i).shape().describes(step, shareRows)) {
                 entries.add(entries.remove(i));
                 return entries.getLast();
             }

@@ -52,6 +52,10 @@ public final class RowKernels {
         return KernelSource.of("pool", POOL_THREADS);
     }
 
+    public static KernelSource joinAttention() {
+        return KernelSource.of("join_attention", 64);
+    }
+
     public static KernelSource rotaryTable() {
         return KernelSource.of("rotary_table", 64);
     }

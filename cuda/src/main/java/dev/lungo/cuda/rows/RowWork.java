@@ -25,8 +25,11 @@ public final class RowWork {
     private final Kernels kernels;
     private final Weights weights;
     private final DeviceStep step;
+    private final DeviceStep share;
 
-    public RowWork(Kernels kernels, Weights weights, DeviceStep step) {
+    /** @param share the ids and positions of this rank's tokens */
+    public RowWork(Kernels kernels, Weights weights, DeviceStep step, DeviceStep share) {
+        this.share = share;
         this.kernels = kernels;
         this.weights = weights;
         this.step = step;
@@ -80,21 +83,39 @@ public final class RowWork {
     }
 
     public Work lookup(Op.Lookup op, Region output) {
-        Matrix table = weights.matrix(List.of(op.table()));
-        Kernel kernel = kernels.get(RowKernels.lookup(table.packing()));
         long indices = switch (op.index()) {
-            case TOKEN -> step.tokens();
-            case POSITION -> step.positions();
+            case TOKEN -> share.tokens();
+            case POSITION -> share.positions();
             case SEGMENT -> step.segments();
         };
+        return lookup(op.table(), indices, 0, false, output);
+    }
+
+    public Work lookup(Op.LookupShard op, Region output) {
+        return lookup(op.table(), share.tokens(), op.firstToken(), true, output);
+    }
+
+    private Work lookup(Weight weight, long indices, int firstRow, boolean isShard, Region output) {
+        Matrix table = weights.matrix(List.of(weight));
+        Kernel kernel = kernels.get(RowKernels.lookup(table.packing()));
+        long[] arguments = {
+            table.address(), table.chunks(), indices, firstRow, weight.rows() - 1L, isShard ? 1 : 0, output.address()
+        };
         return (stream, shape) -> stream.launch(
-                kernel,
-                new Grid(shape.tokens(), Math.ceilDiv(table.chunks(), RowKernels.LOOKUP_WARPS)),
-                table.address(),
-                table.chunks(),
-                indices,
-                op.table().rows() - 1L,
-                output.address());
+                kernel, new Grid(shape.shareRows(), Math.ceilDiv(table.chunks(), RowKernels.LOOKUP_WARPS)), arguments);
+    }
+
+    public Work joinAttention(Op.MergeAttention op, Tensor parts, Region input, Region output) {
+        Kernel kernel = kernels.get(RowKernels.joinAttention());
+        long[] arguments = {
+            input.address(),
+            input.stride(),
+            parts.width() / (op.heads() * (op.headSize() + 1)),
+            op.headSize(),
+            output.address(),
+            output.stride()
+        };
+        return (stream, shape) -> stream.launch(kernel, new Grid(shape.count(parts.rows()), op.heads()), arguments);
     }
 
     public Work rotaryTable(Rope rope, Region output) {
@@ -102,8 +123,8 @@ public final class RowWork {
         long frequencies = weights.floats(rope.frequencies());
         return (stream, shape) -> stream.launch(
                 kernel,
-                new Grid(shape.tokens(), 1),
-                step.positions(),
+                new Grid(shape.shareRows(), 1),
+                share.positions(),
                 frequencies,
                 rope.frequencies().length,
                 neighbours(rope),

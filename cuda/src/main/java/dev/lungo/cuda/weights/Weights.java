@@ -47,9 +47,13 @@ public final class Weights {
     }
 
     public long floats(float[] values) {
-        long bytes = 4L * values.length;
+        return constant(MemorySegment.ofArray(values));
+    }
+
+    public long constant(MemorySegment values) {
+        long bytes = values.byteSize();
         long address = memory.allocate(bytes, "the weights");
-        tasks.add(new Task(address, bytes, staging -> staging.copyFrom(MemorySegment.ofArray(values))));
+        tasks.add(new Task(address, bytes, staging -> staging.copyFrom(values)));
         return address;
     }
 

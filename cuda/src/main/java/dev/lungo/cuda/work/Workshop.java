@@ -19,6 +19,13 @@ public record Workshop(
         LibrarySearch libraries,
         StepLimits limits,
         boolean sameBits) {
+    /** The same for steps with more rows. */
+    public Workshop withRows(int rows) {
+        StepLimits wider =
+                new StepLimits(Math.max(rows, limits.tokens()), limits.sequences(), limits.context(), limits.pages());
+        return new Workshop(context, stream, kernels, libraries, wider, sameBits);
+    }
+
     public Gpu gpu() {
         return context.gpu();
     }

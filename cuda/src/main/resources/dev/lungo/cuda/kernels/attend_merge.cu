@@ -11,9 +11,10 @@ KERNEL attend_merge(const Partial* partials, int shares, Output* output, int out
     UNROLL for (int s = 0; s < 32; s++) mixed[s] = s < shares ? partials[s].mixed[i] : 0;
     float2 own = lane() < shares ? *(const float2*)&partials[lane()].highest : make_float2(minusInfinity(), 0);
 
-    float weight = fastExp2(own.x - baseOf(maxOverLanes(own.x)));
+    float highest = maxOverLanes(own.x), weight = fastExp2(own.x - baseOf(highest));
     float total = sumOverLanes(weight * own.y), sum = 0;
     UNROLL for (int s = 0; s < 32; s++) sum = fmaf(__shfl_sync(ALL_LANES, weight, s), mixed[s], sum);
-    if (threadIdx.x < HEAD_SIZE)
-        store(output + (i64)blockIdx.x * outputStride + blockIdx.y * HEAD_SIZE + i, sum / total);
+    output += (i64)blockIdx.x * outputStride;
+    if (threadIdx.x < HEAD_SIZE) store(output + blockIdx.y * HEAD_SIZE + i, sum / divisorOf(total));
+    if (threadIdx.x == 0) storeLogTotal(output, gridDim.y, blockIdx.y, highest, total);
 }

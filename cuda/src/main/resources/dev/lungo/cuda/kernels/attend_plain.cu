@@ -7,8 +7,8 @@ KERNEL attend_plain(ATTENTION_PARAMETERS) {
     int index = 0;
     while (index + 1 < sequenceCount && sequences[index + 1].firstRow <= row) index++;
     Sequence sequence = sequences[index];
-    int last = sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : row - sequence.firstRow);
-    int first = max(0, last - window + 1);
+    int position = sequence.firstPosition + (LOOKS_AHEAD ? sequence.rowCount - 1 : row - sequence.firstRow);
+    int first = firstSeen(position, window), last = lastSeen(position);
     awaitInputs();
     if (head >= kvHeads * group) return;
 
@@ -42,6 +42,8 @@ KERNEL attend_plain(ATTENTION_PARAMETERS) {
     }
     UNROLL for (int run = 0; run < RUNS; run++) {
         int i = 32 * run + lane();
-        if (i < HEAD_SIZE) store(output + (i64)row * outputStride + head * HEAD_SIZE + i, mixed[run] / total);
+        if (i < HEAD_SIZE)
+            store(output + (i64)row * outputStride + head * HEAD_SIZE + i, mixed[run] / divisorOf(total));
     }
+    if (lane() == 0) storeLogTotal(output + (i64)row * outputStride, kvHeads * group, head, highest, total);
 }

@@ -96,11 +96,11 @@ struct Softmax {
         }
     }
 
-    // For a row whose own position lies `own` after the tile's first.
-    INLINE void mask(int r, int h, int own, int window) {
+    // For a row that sees `count` keys, the last of which lies `own` after the tile's first.
+    INLINE void mask(int r, int h, int own, int count) {
         UNROLL for (int i = 0; i < KEYS / 4; i++) {
             int distance = own - (i / 2 * 8 + 2 * laneColumn() + i % 2);
-            if ((u32)distance >= (u32)window) scores[r][i / 2][2 * h + i % 2] = minusInfinity();
+            if ((u32)distance >= (u32)count) scores[r][i / 2][2 * h + i % 2] = minusInfinity();
         }
     }
 
@@ -147,8 +147,10 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
         awaitInputs();
         return;
     }
-    int earliest = rows.position(0), last = rows.position(rows.count - 1);
-    int firstTile = max(0, earliest - window + 1) / KEYS, endTile = last / KEYS + 1;
+    int last = lastSeen(rows.position(rows.count - 1));
+    // Every row sees the keys between these.
+    int firstCommon = firstSeen(rows.position(rows.count - 1), window), lastCommon = lastSeen(rows.position(0));
+    int firstTile = firstSeen(rows.position(0), window) / KEYS, endTile = (last + KEYS) / KEYS;
     int share = ceilDiv(endTile - firstTile, gridDim.y);
     firstTile += blockIdx.y * share;
     endTile = min(endTile, firstTile + share);
@@ -187,9 +189,11 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
         if (!busy) continue;
 
         int start = tile * KEYS;
-        if (start + KEYS - 1 > earliest || last - start >= window) {
-            UNROLL for (int i = 0; i < 2 * ROW_TILES; i++)
-                softmax.mask(i / 2, i % 2, rows.position(ownRow + 8 * i) - start, window);
+        if (start + KEYS - 1 > lastCommon || start < firstCommon) {
+            UNROLL for (int i = 0; i < 2 * ROW_TILES; i++) {
+                int position = rows.position(ownRow + 8 * i), own = lastSeen(position);
+                softmax.mask(i / 2, i % 2, own - start, own + 1 - firstSeen(position, window));
+            }
         }
         UNROLL for (int i = 0; i < 2 * ROW_TILES; i++) softmax.weigh(i / 2, i % 2);
         softmax.mix(valueTile);
@@ -202,7 +206,10 @@ KERNEL attend_tiles(ATTENTION_PARAMETERS, Partial* partials) {
         if (gridDim.y == 1) {
             Output* into =
                 output + rows.stepRow(row) * outputStride + rows.head(row, kvHead) * HEAD_SIZE + 2 * laneColumn();
-            float inverse = 1 / total;
+            if (laneColumn() == 0)
+                storeLogTotal(output + rows.stepRow(row) * outputStride, kvHeads * group, rows.head(row, kvHead),
+                              softmax.highest[r][h], total);
+            float inverse = 1 / divisorOf(total);
             UNROLL for (int n = 0; n < HEAD_SIZE / 8; n++) {
                 store(into + 8 * n, softmax.mixed[r][n][2 * h] * inverse, softmax.mixed[r][n][2 * h + 1] * inverse);
             }

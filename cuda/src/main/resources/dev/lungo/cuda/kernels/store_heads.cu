@@ -29,7 +29,8 @@ KERNEL store_heads(const float* queries, int queryStride, const float* keys, int
     bool isQuery = head < queryHeads, isValue = head >= queryHeads + kvHeads;
     head -= isQuery ? 0 : isValue ? queryHeads + kvHeads : queryHeads;
     awaitInputs();
-    if (isValue && head >= kvHeads) return;
+    // Another rank holds the page of a token without a slot.
+    if ((isValue && head >= kvHeads) || (!isQuery && slot < 0)) return;
 
     const float* x = (isQuery   ? queries + token * queryStride
                       : isValue ? values + token * valueStride

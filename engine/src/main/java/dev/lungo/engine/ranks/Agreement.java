@@ -29,6 +29,10 @@ final class Agreement {
     static Map<String, String> facts(LoadOptions options, Network network, int trainedContext) {
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("Lungo's version", Release.version());
+        facts.put("device", options.device().split(":", -1)[0]);
+        facts.put(
+                "same-bits",
+                Boolean.toString(options.sameBits() || options.device().equals("cpu")));
         facts.put("cp", Integer.toString(options.contextParallel()));
         facts.put("cp-mode", options.cpMode().orElse("unset"));
         facts.put("tp", Integer.toString(options.tensorParallel()));

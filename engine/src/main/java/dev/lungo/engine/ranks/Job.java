@@ -3,6 +3,7 @@ package dev.lungo.engine.ranks;
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Home;
 import dev.lungo.engine.MemoryBudget;
+import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
@@ -23,11 +24,19 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Job permits ThreadJob, MpiJob {
     /** Compiles one rank's part. */
     interface Compiler {
-        Program compile(Network part, Rank rank, int threads);
+        Program compile(Backend backend, Network part, Rank rank, int threads);
     }
 
     /** What a rank's memory must hold. */
-    record Needs(long weightBytes, long stepBytesPerToken, long tokenBytes, long seatBytes) {}
+    record Needs(long weightBytes, long stepBytesPerToken, long tokenBytes, long seatBytes) {
+        Needs max(Needs other) {
+            return new Needs(
+                    Math.max(weightBytes, other.weightBytes),
+                    Math.max(stepBytesPerToken, other.stepBytesPerToken),
+                    Math.max(tokenBytes, other.tokenBytes),
+                    Math.max(seatBytes, other.seatBytes));
+        }
+    }
 
     /** Whether the ranks are processes that a launcher has started. */
     static boolean isLaunched(LoadOptions options) {
@@ -48,12 +57,12 @@ public sealed interface Job permits ThreadJob, MpiJob {
     StepLimits limits(
             IntFunction<Needs> needs,
             Sharding sharding,
-            MemoryBudget memory,
+            Backend backend,
             BiFunction<Needs, MemoryBudget, StepLimits> choose);
 
     /** Null on other ranks than 0, which then {@link #follow}. */
     @Nullable
-    Leader compile(Network network, Sharding sharding, int paddingToken, Compiler compiler);
+    Leader compile(Network network, Sharding sharding, Backend backend, int paddingToken, Compiler compiler);
 
     /** Runs this rank until rank 0 closes the model. */
     void follow();

@@ -117,6 +117,16 @@ public final class Leader implements Program {
     }
 
     @Override
+    public int mostLikeliest() {
+        return program.mostLikeliest();
+    }
+
+    @Override
+    public void readLikeliest(int sampledRow, int vocabulary, int count, int[] tokens, float[] logits) {
+        program.readLikeliest(sampledRow, vocabulary, count, tokens, logits);
+    }
+
+    @Override
     public Plans plans() {
         return program.plans();
     }

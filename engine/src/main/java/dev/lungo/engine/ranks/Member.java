@@ -9,6 +9,14 @@ import dev.lungo.runtime.profiler.Span;
 
 /** One rank with its part of the model. */
 record Member(Rank rank, Program program) implements AutoCloseable {
+    void connect() {
+        try {
+            program.connect();
+        } catch (RuntimeException | Error e) {
+            throw fail(e);
+        }
+    }
+
     /**
      * Does as rank 0 says, until it says to stop.
      *

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.MemoryBudget;
+import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Seats;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
@@ -44,6 +45,7 @@ final class MpiJob implements Job {
     private int onHost = 1;
 
     private int onCores = 1;
+    private int indexOnHost;
 
     MpiJob(LoadOptions options, GroupOptions groups) {
         this.options = options;
@@ -60,7 +62,9 @@ final class MpiJob implements Job {
                     .formatted(world.size(), options.contextParallel(), options.tensorParallel(), options.ranks()));
         }
         String host = world.health().members().get(world.rank()).host();
-        onHost = Collections.frequency(gather(host), host);
+        List<String> hosts = gather(host);
+        onHost = Collections.frequency(hosts, host);
+        indexOnHost = Collections.frequency(hosts.subList(0, world.rank()), host);
         String cores = host + " " + allowedCpus();
         onCores = Collections.frequency(gather(cores), cores);
     }
@@ -69,14 +73,15 @@ final class MpiJob implements Job {
     public StepLimits limits(
             IntFunction<Needs> needs,
             Sharding sharding,
-            MemoryBudget memory,
+            Backend backend,
             BiFunction<Needs, MemoryBudget, StepLimits> choose) {
         Needs own = needs.apply(world.rank());
+        MemoryBudget memory = MemoryBudget.of(backend.forRank(indexOnHost, true));
         long[] most = {
             own.weightBytes(),
             own.stepBytesPerToken(),
             own.tokenBytes(),
-            -memory.bytes() / onHost,
+            -memory.bytes() / (memory.onGpu() ? 1 : onHost),
             memory.promisedBytes(),
             own.seatBytes()
         };
@@ -86,7 +91,7 @@ final class MpiJob implements Job {
         int[] chosen = new int[6];
         if (world.rank() == 0) {
             StepLimits limits = choose.apply(
-                    new Needs(most[0], most[1], most[2], most[5]), new MemoryBudget(-most[3], most[4], false));
+                    new Needs(most[0], most[1], most[2], most[5]), new MemoryBudget(-most[3], most[4], memory.onGpu()));
             chosen = new int[] {
                 limits.tokens(),
                 limits.sequences(),
@@ -101,7 +106,8 @@ final class MpiJob implements Job {
     }
 
     @Override
-    public @Nullable Leader compile(Network network, Sharding sharding, int paddingToken, Compiler compiler) {
+    public @Nullable Leader compile(
+            Network network, Sharding sharding, Backend backend, int paddingToken, Compiler compiler) {
         Rank rank = Job.join(world, options, sharding, paddingToken);
         Profiler.global()
                 .setRank(
@@ -109,14 +115,18 @@ final class MpiJob implements Job {
                         world.rank(),
                         world.size(),
                         Stream.of(world, rank.contextGroup(), rank.tensorGroup())
-                                .map(MpiJob::forTraces)
+                                .map(this::forTraces)
                                 .toList());
         int threads = options.threads().orElse(Math.max(1, WorkerPool.defaultThreads() / onCores));
-        member = new Member(rank, compiler.compile(sharding.part(network, world.rank()), rank, threads));
+        member = new Member(
+                rank,
+                compiler.compile(
+                        backend.forRank(indexOnHost, true), sharding.part(network, world.rank()), rank, threads));
         // The batch decides which rank computes a token, so all must round alike.
         Agreement.require(gather(member.program().kernels()).stream()
                 .map(kernels -> Map.of("isa", kernels))
                 .toList());
+        member.connect();
         return world.rank() == 0 ? new Leader(member, network.vocabulary(), () -> {}) : null;
     }
 
@@ -163,14 +173,14 @@ final class MpiJob implements Job {
         }
     }
 
-    private static Map<String, Object> forTraces(ProcessGroup group) {
+    private Map<String, Object> forTraces(ProcessGroup group) {
         return Map.of(
                 "pg_name",
                 group.name(),
                 "pg_desc",
                 group.name(),
                 "backend_config",
-                "cpu:" + group.backend(),
+                "cpu:" + world.backend() + (options.device().equals("cpu") ? "" : ",cuda:nccl"),
                 "pg_size",
                 group.size(),
                 "ranks",

@@ -1,7 +1,9 @@
 package dev.lungo.engine.ranks;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
 import dev.lungo.engine.MemoryBudget;
+import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.parallel.Rank;
@@ -11,13 +13,15 @@ import dev.lungo.runtime.collectives.ProcessGroup;
 import dev.lungo.runtime.collectives.Ranks;
 import dev.lungo.runtime.executor.WorkerPool;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Ranks as threads of this JVM. They share one copy of each weight. */
+/** Ranks as threads of this JVM. On the CPU they share one copy of each weight. */
 final class ThreadJob implements Job {
     private final LoadOptions options;
     private final List<ProcessGroup> worlds;
@@ -35,9 +39,18 @@ final class ThreadJob implements Job {
     public StepLimits limits(
             IntFunction<Needs> needs,
             Sharding sharding,
-            MemoryBudget memory,
+            Backend backend,
             BiFunction<Needs, MemoryBudget, StepLimits> choose) {
         List<Needs> all = IntStream.range(0, worlds.size()).mapToObj(needs).toList();
+        MemoryBudget memory = IntStream.range(0, worlds.size())
+                .mapToObj(rank -> backend.forRank(rank, false))
+                .distinct()
+                .map(MemoryBudget::of)
+                .min(Comparator.comparingLong(MemoryBudget::bytes))
+                .orElseThrow();
+        if (memory.onGpu()) {
+            return choose.apply(all.stream().reduce(Needs::max).orElseThrow(), memory);
+        }
         return choose.apply(
                 new Needs(
                         all.stream()
@@ -51,7 +64,7 @@ final class ThreadJob implements Job {
     }
 
     @Override
-    public Leader compile(Network network, Sharding sharding, int paddingToken, Compiler compiler) {
+    public Leader compile(Network network, Sharding sharding, Backend backend, int paddingToken, Compiler compiler) {
         List<CompletableFuture<Rank>> joining = worlds.stream()
                 .map(world -> CompletableFuture.supplyAsync(
                         () -> Job.join(world, options, sharding, paddingToken), work -> start(world.rank(), work)))
@@ -61,8 +74,12 @@ final class ThreadJob implements Job {
             Rank rank = members.isEmpty()
                     ? joined
                     : joined.beside(members.getFirst().program());
-            members.add(new Member(rank, compiler.compile(sharding.part(network, members.size()), rank, threads)));
+            int index = members.size();
+            members.add(new Member(
+                    rank,
+                    compiler.compile(backend.forRank(index, false), sharding.part(network, index), rank, threads)));
         }
+        connectAll();
         List<CompletableFuture<Void>> following = members.stream()
                 .skip(1)
                 .map(member -> CompletableFuture.runAsync(
@@ -84,6 +101,18 @@ final class ThreadJob implements Job {
     public void abandon(Throwable failure) {
         members.reversed().forEach(Member::close);
         worlds.forEach(ProcessGroup::close);
+    }
+
+    private void connectAll() {
+        List<CompletableFuture<Void>> all = members.stream()
+                .map(member -> CompletableFuture.runAsync(
+                        member::connect, work -> start(member.rank().world().rank(), work)))
+                .toList();
+        try {
+            CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new)).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof LungoException cause ? cause : e;
+        }
     }
 
     private static void start(int rank, Runnable work) {

@@ -21,6 +21,16 @@ public interface Backend {
     }
 
     /**
+     * The same back end on the device of one of several ranks.
+     *
+     * @param indexOnHost among the ranks on its machine
+     * @param isProcess whether it has this JVM to itself
+     */
+    default Backend forRank(int indexOnHost, boolean isProcess) {
+        return this;
+    }
+
+    /**
      * The device's free memory, or nothing if it uses the host's.
      *
      * @throws IllegalStateException if the device cannot be used, with the reason

@@ -5,6 +5,9 @@ import java.util.List;
 
 /** A compiled network with all its memory. One thread at a time uses it, and none may during {@link #close()}. */
 public interface Program extends AutoCloseable {
+    /** Links it to the other ranks' programs. All do so at the same time, once all are compiled. */
+    default void connect() {}
+
     /** The step to fill before each {@link #run()}. */
     StepBuffer step();
 

@@ -19,8 +19,10 @@ import java.util.List;
  * of tokens. Outputs: this rank's ids padded with 0, their number, and each token's row among all ranks' shares.
  *
  * <p>Each context request is a segment that is divided on its own, and all generation requests together are the last.
+ * Types, lengths and counts are always in the host's memory.
  */
-record CpSplit(int size, int rank, boolean zigzag) implements Plugin, PluginBuild, PluginRuntime {
+record CpSplit(int size, int rank, boolean zigzag, Segment.Splitter splitter)
+        implements Plugin, PluginBuild, PluginRuntime {
     static final int CONTEXT = 0;
     static final int GENERATION = 1;
 
@@ -36,7 +38,7 @@ record CpSplit(int size, int rank, boolean zigzag) implements Plugin, PluginBuil
 
     @Override
     public CpSplit copy() {
-        return new CpSplit(size, rank, zigzag);
+        return new CpSplit(size, rank, zigzag, splitter);
     }
 
     @Override
@@ -98,39 +100,36 @@ record CpSplit(int size, int rank, boolean zigzag) implements Plugin, PluginBuil
         int local = 0;
         for (int segment = 0, start = 0; segment <= contexts; segment++) {
             int length = segment < contexts ? get(call, LENGTHS, segment) : tokens - start;
-            local += share(length);
+            local += Segment.slots(length, size, zigzag);
             start += length;
         }
         // The last row of the last share must fit an int.
         var _ = Math.multiplyExact(local, size);
-        call.output(1).set(JAVA_INT_UNALIGNED, 0, local);
         for (int segment = 0, start = 0, offset = 0; segment <= contexts; segment++) {
             int length = segment < contexts ? get(call, LENGTHS, segment) : tokens - start;
-            split(call, start, length, offset, local);
+            splitter.split(call, new Segment(start, length, offset, local, size, zigzag), rank);
             start += length;
-            offset += share(length);
+            offset += Segment.slots(length, size, zigzag);
         }
     }
 
-    private void split(Invocation call, int start, int length, int offset, int local) {
-        for (int slot = 0; slot < share(length); slot++) {
-            call.output(0).setAtIndex(JAVA_INT_UNALIGNED, (long) offset + slot, 0);
+    static void splitOnHost(Invocation call, Segment segment, int rank) {
+        call.output(1).set(JAVA_INT_UNALIGNED, 0, segment.shareRows());
+        for (int slot = 0; slot < segment.slots(); slot++) {
+            call.output(0).setAtIndex(JAVA_INT_UNALIGNED, (long) segment.offset() + slot, 0);
         }
-        int chunkTokens = zigzag ? share(length) / 2 : share(length);
-        for (int i = 0; i < length; i++) {
+        int ranks = segment.ranks();
+        int chunkTokens = segment.chunkTokens();
+        for (int i = 0; i < segment.length(); i++) {
             int chunk = i / chunkTokens;
-            int owner = chunk < size ? chunk : 2 * size - 1 - chunk;
-            int slot = offset + i % chunkTokens + (chunk < size ? 0 : chunkTokens);
-            call.output(2).setAtIndex(JAVA_INT_UNALIGNED, (long) start + i, owner * local + slot);
+            int owner = chunk < ranks ? chunk : 2 * ranks - 1 - chunk;
+            int slot = segment.offset() + i % chunkTokens + (chunk < ranks ? 0 : chunkTokens);
+            call.output(2)
+                    .setAtIndex(JAVA_INT_UNALIGNED, (long) segment.start() + i, owner * segment.shareRows() + slot);
             if (owner == rank) {
-                call.output(0).setAtIndex(JAVA_INT_UNALIGNED, slot, get(call, IDS, start + i));
+                call.output(0).setAtIndex(JAVA_INT_UNALIGNED, slot, get(call, IDS, segment.start() + i));
             }
         }
-    }
-
-    /** A segment's slots on each rank. */
-    private int share(int length) {
-        return zigzag ? 2 * Math.ceilDiv(length, 2 * size) : Math.ceilDiv(length, size);
     }
 
     /** How many requests are contexts, once all requests are known to make sense. */

@@ -17,7 +17,16 @@ public final class CpSplitCreator implements PluginCreator {
     /** 0 for contiguous shares, which is the default, or 1 for zigzag. */
     static final String LAYOUT = "layout";
 
-    public CpSplitCreator() {}
+    private final Segment.Splitter splitter;
+
+    public CpSplitCreator() {
+        this(CpSplit::splitOnHost);
+    }
+
+    /** For ids and outputs in a device's memory. */
+    public CpSplitCreator(Segment.Splitter splitter) {
+        this.splitter = splitter;
+    }
 
     @Override
     public PluginId id() {
@@ -36,7 +45,10 @@ public final class CpSplitCreator implements PluginCreator {
     public Plugin create(FieldValues values, Phase phase) {
         int size = within(values, SIZE, 1, Integer.MAX_VALUE / 2);
         return new CpSplit(
-                size, within(values, RANK, 0, size - 1), values.has(LAYOUT) && within(values, LAYOUT, 0, 1) == 1);
+                size,
+                within(values, RANK, 0, size - 1),
+                values.has(LAYOUT) && within(values, LAYOUT, 0, 1) == 1,
+                splitter);
     }
 
     private static int within(FieldValues values, String field, int least, int most) {

@@ -14,7 +14,7 @@ public final class ShareCounts {
         tokens = new AtomicLongArray(ranks);
     }
 
-    void add(int rank, int ownTokens, int rows) {
+    public void add(int rank, int ownTokens, int rows) {
         tokens.addAndGet(rank, ownTokens);
         padding.addAndGet((long) rows - ownTokens);
     }

@@ -62,12 +62,14 @@ public final class CheckedGroup implements ProcessGroup {
 
     @Override
     public Work issue(Call call) {
-        return real.endpoint.locked(() -> {
-            if (call.operation().isCollective()) {
-                requireAnnounced(call, call);
-            }
-            return real.issue(call, level == CheckLevel.STRICT);
-        });
+        return real.endpoint
+                .locked(() -> {
+                    if (call.operation().isCollective()) {
+                        requireAnnounced(call, call);
+                    }
+                    return real.issue(call, level == CheckLevel.STRICT);
+                })
+                .launched();
     }
 
     private void requireAnnounced(Object actual, @Nullable Call call) {

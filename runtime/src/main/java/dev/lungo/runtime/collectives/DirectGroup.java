@@ -1,5 +1,8 @@
 package dev.lungo.runtime.collectives;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lungo.runtime.collectives.wire.DeviceLink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.BitSet;
@@ -8,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The group that moves the data. Its endpoint's lock guards all that changes. */
-final class DirectGroup implements ProcessGroup {
+final class DirectGroup implements ProcessGroup, DeviceLink.Group {
     static final long WORLD = 0;
     static final int MAX_NAME_LENGTH = 64;
 
@@ -28,6 +31,8 @@ final class DirectGroup implements ProcessGroup {
 
     @Nullable
     CollectiveException failure;
+
+    volatile @Nullable DeviceLink link;
 
     private final String name;
     private final List<Integer> ranks;
@@ -51,7 +56,23 @@ final class DirectGroup implements ProcessGroup {
 
     @Override
     public Work issue(Call call) {
-        return issue(call, false);
+        return issue(call, false).launched();
+    }
+
+    @Override
+    public void attach(DeviceLink device) {
+        var _ = endpoint.locked(() -> {
+            link = device;
+            if (failure != null) {
+                device.abort();
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public void repeat(Call call) {
+        var _ = requireNonNull(link).enqueue(moves -> DeviceExchange.describe(call, this, moves));
     }
 
     Work issue(Call call, boolean strict) {
@@ -81,7 +102,10 @@ final class DirectGroup implements ProcessGroup {
                             call.timeoutNanos == Call.PATIENT,
                             call.signature.tag() == 0);
                 }
-                work.exchange = new Exchange(this, call, sequence);
+                DeviceLink device = link;
+                work.exchange = device != null && DeviceExchange.suits(call)
+                        ? new DeviceExchange(this, device, call)
+                        : new Exchange(this, call, sequence);
             }
             return endpoint.start(work);
         });
@@ -162,7 +186,8 @@ final class DirectGroup implements ProcessGroup {
 
     @Override
     public String backend() {
-        return endpoint.backend();
+        DeviceLink device = link;
+        return device == null ? endpoint.backend() : device.name();
     }
 
     @Override

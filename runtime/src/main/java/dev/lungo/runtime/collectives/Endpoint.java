@@ -5,9 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lungo.runtime.collectives.wire.DeviceLink;
 import dev.lungo.runtime.collectives.wire.Packet;
 import dev.lungo.runtime.collectives.wire.Transport;
-import dev.lungo.runtime.executor.Completion;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -166,17 +167,23 @@ final class Endpoint {
         }
     }
 
-    void driveUntil(Completion completion, DirectGroup group) {
-        for (long sinceNanos = System.nanoTime(); !completion.isDone(); ) {
+    void driveUntil(BooleanSupplier isOver, DirectGroup group) {
+        for (long sinceNanos = System.nanoTime(); !isOver.getAsBoolean(); ) {
             if (Thread.currentThread().isInterrupted()) {
                 group.abort("its thread was interrupted");
             }
             if (locked(() -> progress(false))) {
                 sinceNanos = System.nanoTime();
-            } else if (!completion.isDone()) {
+            } else if (!isOver.getAsBoolean()) {
                 naps.take(System.nanoTime() - sinceNanos);
             }
         }
+    }
+
+    /** Under the lock. How often a rank had issued an operation by its latest heartbeat. */
+    long heardCount(int rank, DirectGroup group, Operation operation) {
+        long[] words = peers.beat(rank).groups().get(group.id);
+        return words == null ? 0 : words[1 + operation.ordinal()];
     }
 
     /** Has the keeper follow the pending work closely, since nobody may wait for it. */
@@ -276,7 +283,8 @@ final class Endpoint {
             for (Packet packet; (packet = transport.poll()) != null; ) {
                 moved |= sort(packet, now, failures);
             }
-            if (moved || hasNewWork) {
+            // A device sends no packet when its work ends.
+            if (moved || hasNewWork || awaitsDevice()) {
                 advanceAll(now);
             }
             // Afterwards, so that work whose data came before the failure still gets it.
@@ -294,6 +302,15 @@ final class Endpoint {
         }
         naps.noteBusy(transport.isBusy());
         return moved;
+    }
+
+    private boolean awaitsDevice() {
+        for (int i = 0; i < pending.size(); i++) {
+            if (pending.get(i).exchange instanceof DeviceExchange) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Says whether some work may want it. */
@@ -360,7 +377,10 @@ final class Endpoint {
             recorder.reach(work.recordId, RecordedCall.State.COMPLETED);
             work.group.counts[requireNonNull(work.call).operation().ordinal()] +=
                     work.timeoutNanos == Call.PATIENT ? 1 : 0;
-            CollectiveTracer.GLOBAL.add(work);
+            // A device has its own tracer.
+            if (work.exchange instanceof Exchange) {
+                CollectiveTracer.GLOBAL.add(work);
+            }
         }
         return true;
     }
@@ -431,6 +451,10 @@ final class Endpoint {
         CollectiveException failure = new CollectiveException(summary, recorder.noteFailure());
         group.failure = failure;
         mailbox.forget(group.id);
+        DeviceLink link = group.link;
+        if (link != null) {
+            link.abort();
+        }
         for (Work work : pending) {
             if (work.group == group) {
                 endings.add(() -> work.end(failure));

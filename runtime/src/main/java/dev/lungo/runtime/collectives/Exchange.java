@@ -28,8 +28,8 @@ final class Exchange implements Stage {
         arrived = new Packet[group.size()];
     }
 
-    /** The rank in the group from which the last packet came. */
-    int source() {
+    @Override
+    public int source() {
         return source;
     }
 
@@ -70,8 +70,8 @@ final class Exchange implements Stage {
         for (List<Spec> specs : List.of(call.inputs(), call.outputs())) {
             for (Spec spec : specs) {
                 if (spec.device() != Buffer.Device.CPU) {
-                    throw new Fault(
-                            "rank %d gave %s, but only the CPU's memory can be moved".formatted(group.jobRank(), spec));
+                    throw new Fault("rank %d gave %s, but only the CPU's memory can be moved by this call and group"
+                            .formatted(group.jobRank(), spec));
                 }
             }
         }

@@ -27,16 +27,21 @@ final class Lateness {
             blamed = exited;
             what = exited.isEmpty() ? "there is no other rank" : Texts.ranks(exited) + " exited before arriving";
         } else {
+            boolean passed = !patient && hasPassed(work, stage, peers.resumedNanos(), nowNanos);
             blamed = patient
                     ? missing.stream()
                             .filter(rank -> peers.silentNanos(rank, nowNanos) > timeoutNanos)
                             .toList()
-                    : hasPassed(work, stage, peers.resumedNanos(), nowNanos) ? missing : List.of();
-            if (blamed.isEmpty()) {
+                    : passed ? missing : List.of();
+            if (!blamed.isEmpty()) {
+                blamed = stage.blamed(blamed);
+                what = "%s did not arrive within %d ms".formatted(Texts.ranks(blamed), timeoutNanos / MILLISECOND);
+            } else if (passed && stage instanceof DeviceExchange) {
+                what = "every rank issued it, but the device did not finish it within %d ms"
+                        .formatted(timeoutNanos / MILLISECOND);
+            } else {
                 return null;
             }
-            blamed = stage.blamed(blamed);
-            what = "%s did not arrive within %d ms".formatted(Texts.ranks(blamed), timeoutNanos / MILLISECOND);
         }
         // A rank that is late may itself be waiting for one that is lost.
         long silenceNanos = Math.max(timeoutNanos / 2, 2 * Endpoint.heartbeatNanos(timeoutNanos));

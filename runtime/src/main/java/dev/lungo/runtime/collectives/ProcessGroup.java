@@ -19,7 +19,7 @@ public sealed interface ProcessGroup extends AutoCloseable permits DirectGroup, 
 
     String name();
 
-    /** {@code threads} or {@code mpi}. */
+    /** {@code threads}, {@code mpi} or {@code nccl}. */
     String backend();
 
     int rank();

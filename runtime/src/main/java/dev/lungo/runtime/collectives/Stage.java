@@ -14,6 +14,11 @@ interface Stage {
     /** The ranks that it waits for, as the whole job numbers them. */
     List<Integer> missing();
 
+    /** The rank in the group from which the last packet came. */
+    default int source() {
+        return Signature.NONE;
+    }
+
     /** When its timeout passes. */
     default long deadlineNanos(long startNanos, long timeoutNanos) {
         return startNanos + timeoutNanos;

@@ -19,7 +19,7 @@ public final class Work {
     Meeting meeting;
 
     @Nullable
-    Exchange exchange;
+    Stage exchange;
 
     private final Completion completion = Completion.pending();
 
@@ -38,7 +38,10 @@ public final class Work {
      * @throws CollectiveException if the group has failed
      */
     public void await() {
-        group.endpoint.driveUntil(completion, group);
+        if (exchange instanceof DeviceExchange onDevice) {
+            onDevice.awaitDevice(this);
+        }
+        group.endpoint.driveUntil(completion::isDone, group);
         if (completion.failure() instanceof CollectiveException failure) {
             throw new CollectiveException(failure);
         }
@@ -65,6 +68,14 @@ public final class Work {
             throw new IllegalStateException("This work has not received anything.");
         }
         return exchange.source();
+    }
+
+    /** The last part of issuing, which must not hold the endpoint's lock. */
+    Work launched() {
+        if (exchange instanceof DeviceExchange onDevice) {
+            onDevice.launch(this);
+        }
+        return this;
     }
 
     void end(@Nullable CollectiveException failure) {

@@ -1,6 +1,7 @@
 package dev.lungo.runtime.executor;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +105,13 @@ public final class ThunkExecutor {
 
     public List<Thunk> thunks() {
         return program.thunks;
+    }
+
+    /** The places in {@link #thunks()} of those that one must follow, ascending, without any that the others imply. */
+    public List<Integer> predecessors(int thunk) {
+        return Arrays.stream(program.graph.predecessors[thunk])
+                .mapToObj(Graph::node)
+                .toList();
     }
 
     /** Every distinct buffer use of the thunks. */
