@@ -2,7 +2,9 @@
 
 import os
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -24,6 +26,16 @@ def test_classes(settings: Settings) -> list[str]:
     return [name for name in names if re.search(settings.tests, name)]
 
 
+@cache
+def excluded_tags(settings: Settings) -> tuple[str, ...]:
+    """With one GPU, NCCL runs as a group of one."""
+    if not settings.stand_in:
+        doctor = subprocess.run([settings.lungo, "doctor"], capture_output=True, text=True, timeout=60, check=False)
+        if "cuda:1" not in doctor.stdout:
+            return (*EXCLUDED_TAGS, "two-gpus")
+    return EXCLUDED_TAGS
+
+
 def junit(settings: Settings, test_class: str, reports: Path) -> list[Word]:
     class_path = [settings.build / part for part in ("test-classes", "lib/*", "test-lib/*")]
     class_path.append(settings.runtime / "test-lib/*")
@@ -31,7 +43,7 @@ def junit(settings: Settings, test_class: str, reports: Path) -> list[Word]:
     words += ["--enable-native-access=ALL-UNNAMED", "--add-modules", "jdk.incubator.vector"]
     words += ["-Dlungo.test.gpu=real", f"-Dlungo.root={settings.build}"]
     words += ["org.junit.platform.console.ConsoleLauncher", "execute", "--select-class", test_class]
-    words += [f"--exclude-tag={tag}" for tag in EXCLUDED_TAGS]
+    words += [f"--exclude-tag={tag}" for tag in excluded_tags(settings)]
     words += ["--config=jqwik.database=", "--config=jqwik.reporting.onlyfailures=true"]
     # This feed names each test as it starts, so the log shows which one hung or crashed.
     return [*words, "--details=testfeed", "--disable-banner", "--disable-ansi-colors", "--reports-dir", reports]
@@ -59,6 +71,7 @@ def run_class(stage: StageRun, test_class: str) -> int:
 
 
 def run(stage: StageRun) -> None:
+    print("Leaving out the tags", *excluded_tags(stage.settings))
     with ThreadPoolExecutor(parallel_jvms()) as pool:
         passed = sum(pool.map(lambda name: run_class(stage, name), test_classes(stage.settings)))
     stage.record("tests", passed > 0, f"{passed} passed", tests_passed=passed)

@@ -5,7 +5,7 @@ import shutil
 
 from gpu_bundle.stage import StageRun
 
-ABOUT_THE_GPU = re.compile(r"cuda|gpu|nvrtc|cublas|cudnn", re.IGNORECASE)
+ABOUT_THE_GPU = re.compile(r"cuda|gpu|nvrtc|cublas|cudnn|cupti|nccl", re.IGNORECASE)
 
 
 def run(stage: StageRun) -> None:

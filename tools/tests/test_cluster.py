@@ -73,7 +73,7 @@ def error_after(server, fault):
         return list(stream)[-1]["error"]["message"], time.monotonic() - start
 
 
-@both_mpis
+@pytest.mark.parametrize("mpirun", [OPEN_MPI, pytest.param(MPICH, marks=pytest.mark.long)], ids=["openmpi", "mpich"])
 def test_processes_give_one_ranks_logits(mpirun, tmp_path, lungo):
     prose = json.loads(lungo("tokenize", MODEL, "--file", ROOT / "fixtures/real/prose.txt"))[:100]
     alone = logits(tmp_path, [], MODEL, prose)
@@ -86,6 +86,18 @@ def test_processes_give_one_ranks_logits(mpirun, tmp_path, lungo):
     quantised = logits(tmp_path, [*mpirun, "-np", 2], TINY, tokens, "--tp", 2, "--quantize", "q8_0")
     assert mean_kl(numpy.load(TINY / "logits.npy"), quantised) < 6e-3
     assert not list((tmp_path / "flights").iterdir())
+
+
+def test_each_process_takes_a_gpu_of_the_stand_in(tmp_path, monkeypatch):
+    class_path = f"{ROOT}/cuda-tests/target/test-classes:{ROOT}/app/target/lib/*"
+    stand_in = launch(f"{os.environ['JAVA_HOME']}/bin/java", "-cp", class_path, "dev.lungo.cuda.testing.StandIn")
+    assert stand_in.returncode == 0, stand_in.stderr
+    monkeypatch.setenv("LUNGO_CUDA_PATH", stand_in.stdout.strip())
+    tokens = json.loads((TINY / "tokens.json").read_text())
+    flags = ("--cp", 2, "--cp-mode", "ring", "--kv-type", "f32", "-ub", 3, "--device", "cuda")
+    assert mean_kl(numpy.load(TINY / "logits.npy"), logits(tmp_path, [*MPICH, "-np", 2], TINY, tokens, *flags)) < 1e-5
+    shared = launch(*MPICH, "-np", 2, LUNGO, "bench", TINY, *flags[:-1], "cuda:1")
+    assert shared.returncode != 0 and "Duplicate GPU" in shared.stderr
 
 
 @pytest.mark.parametrize(

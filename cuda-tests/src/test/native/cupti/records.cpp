@@ -36,7 +36,8 @@ size_t recordBytes(int kind) {
 // A library launches through the runtime, whose names carry a release.
 void Tracer::called(const char* function, uint32_t correlation, Interval time) {
     bool ofDriver = strncmp(function, "cu", 2) == 0 && isupper(function[2]);
-    if (!ofDriver && strcmp(function, "cublasLtMatmul") != 0 && strcmp(function, "cudnnBackendExecute") != 0) return;
+    static const auto& launching = *new std::set<std::string>{"cublasLtMatmul", "cudnnBackendExecute", "ncclGroupEnd"};
+    if (!ofDriver && launching.count(function) == 0) return;
     for (const auto& [owner, ids] : stacks) {
         if (owner.first == systemThread() && !ids.empty()) {
             add(Activity(EXTERNAL).set(4, owner.second).set(8, ids.back()).set(16, correlation));

@@ -16,9 +16,14 @@ import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Tuning;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.TuningScope;
+import dev.lungo.runtime.profiler.CaptureRequest;
+import dev.lungo.runtime.profiler.DirectCapture;
+import dev.lungo.runtime.profiler.Profiler;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,6 +35,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Models on several GPUs, with threads as ranks. */
 class RanksTest {
@@ -174,6 +181,40 @@ class RanksTest {
         long replays = StandIn.calls(DriverFunction.cuGraphLaunch);
         assertMatchesTransformers("llama", ranks(2, "ulysses", 1).stepTokens(3));
         assertThat(StandIn.calls(DriverFunction.cuGraphLaunch)).isEqualTo(replays);
+    }
+
+    @Test
+    @Tag("two-gpus")
+    void aTraceHasEachGpusCollectivesUnderTheirThunks() throws IOException {
+        ByteArrayOutputStream trace = new ByteArrayOutputStream();
+        try (LoadedModel model = TinyModels.load("llama", ranks(1, "ring", 2).kvType("f32"), Diagnostics.NONE);
+                DirectCapture capture = Profiler.global().configure(CaptureRequest.parse(""))) {
+            capture.start();
+            Generation.start(model, new int[] {5, 6, 7}, GREEDY).await();
+            capture.write(trace);
+        }
+        List<JsonNode> events = JsonMapper.shared()
+                .readTree(trace.toByteArray())
+                .get("traceEvents")
+                .valueStream()
+                .toList();
+        Map<Long, String> thunks = new HashMap<>();
+        events.stream()
+                .filter(event -> event.path("cat").asString("").equals("cpu_op"))
+                .forEach(event -> thunks.put(event.at("/args/External id").asLong(), event.toString()));
+        List<JsonNode> collectives = events.stream()
+                .filter(event -> event.path("cat").asString("").equals("kernel")
+                        && event.get("name").asString().startsWith("nccl"))
+                .toList();
+        assertThat(collectives)
+                .anyMatch(kernel -> kernel.get("args").has("graph node"))
+                .allSatisfy(kernel -> assertThat(
+                                thunks.get(kernel.at("/args/External id").asLong()))
+                        .containsAnyOf(".sum", ".gather"));
+        assertThat(collectives.stream()
+                        .map(kernel -> kernel.at("/args/device").asInt())
+                        .distinct())
+                .hasSize(2);
     }
 
     @Test

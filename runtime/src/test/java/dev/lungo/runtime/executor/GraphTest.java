@@ -39,6 +39,7 @@ class GraphTest {
         Graph graph = new Graph(workedExample());
         assertThat(edges(graph)).containsExactly("0>1", "0>2", "1>3", "1>4", "2>3", "2>4", "3>5", "4>5");
         assertThat(graph.reach).containsExactly(5, 3, 3, 1, 1, 0);
+        assertThat(ThunkExecutor.of(workedExample()).predecessors(5)).containsExactly(3, 4);
     }
 
     @Test
