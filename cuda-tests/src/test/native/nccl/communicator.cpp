@@ -30,7 +30,8 @@ void removeFolder(const Communicator& own) {
 int end(const char* function, void* handle, bool aborts) {
     return libraryCall(function, [&] {
         std::shared_ptr<Communicator> own = communicators()[handle];
-        own->aborted = aborts;
+        if (own->connecting) refuse(INVALID_USAGE, "another thread is inside a call");
+        own->aborted |= aborts;
         waitUntil([&] { return own->graphs.use_count() == 1; });
         communicators().remove(handle);
         removeFolder(*own);
@@ -105,6 +106,10 @@ int ncclCommGetAsyncError(void* handle, int* status) {
         communicators()[handle];
         *status = setting("ncclAsyncError", 0);
     });
+}
+
+int ncclCommRevoke(void* handle, int) {
+    return libraryCall(__func__, [&] { communicators()[handle]->aborted = true; });
 }
 
 int ncclCommAbort(void* handle) { return end(__func__, handle, true); }

@@ -16,6 +16,7 @@ struct Communicator {
     std::vector<long> sent, received;
     bool aborted = false;
     bool warm = false;
+    bool connecting = false;
     // Each captured call has a copy.
     std::shared_ptr<int> graphs = std::make_shared<int>();
 

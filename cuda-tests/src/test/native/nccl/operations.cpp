@@ -92,6 +92,10 @@ void add(void* handle, void* stream, bool sends, const void* data, size_t count,
 void launch(Group ended) {
     bool captured = isCapturing(ended.stream);
     if (captured && !ended.own->warm) forbidDuringCapture("a communicator's first call");
+    ended.own->connecting = true;
+    waitUntil([&] { return ended.own->aborted || !setting("ncclBlocks", 0); });
+    ended.own->connecting = false;
+    if (ended.own->aborted) refuse(SYSTEM_ERROR, "the communicator was revoked");
     ended.own->warm = true;
     std::stable_partition(ended.parts.begin(), ended.parts.end(), [](const Part& part) { return part.sends; });
     enqueue(ended.stream,

@@ -4,20 +4,27 @@ import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
+import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Tensor;
 
 /** Decides how long a context, and how large a step and a cache, a model gets. */
 public final class Capacity {
     private Capacity() {}
 
-    /** A generous bound on what one more token in a step takes: its logits, and a few rows of the widest layer. */
+    /** A generous bound on what one more token in a step takes: its logits, a few rows of the widest layer, and
+     * the widest that comes from other ranks. */
     static long stepBytesPerToken(Network network) {
         long widest = network.nodes().stream()
                 .flatMap(node -> node.inputs().stream())
                 .mapToLong(Tensor::strideBytes)
                 .max()
                 .orElse(0);
-        return network.logits().strideBytes() + 6 * widest;
+        long inFlight = network.nodes().stream()
+                .filter(node -> node.op() instanceof Op.Transfer)
+                .mapToLong(node -> node.output().strideBytes())
+                .max()
+                .orElse(0);
+        return network.logits().strideBytes() + 6 * widest + inFlight;
     }
 
     /**

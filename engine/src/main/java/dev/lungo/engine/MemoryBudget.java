@@ -21,14 +21,22 @@ public record MemoryBudget(long bytes, long promisedBytes, boolean onGpu) {
     /** For the back end's workspace, its kernels and the libraries that it calls. */
     private static final long GPU_RESERVE_BYTES = 768L << 20;
 
+    private static final long NCCL_RESERVE_BYTES = 1L << 30;
+
     /** The machine's memory, or its container's limit. */
     public static long hostBytes() {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
-    public static MemoryBudget of(Backend backend) {
+    static MemoryBudget of(Backend backend) {
         OptionalLong free = backend.freeMemoryBytes();
         return free.isPresent() ? ofGpu(free.getAsLong()) : ofHost();
+    }
+
+    /** NCCL's buffers come on top, and partly only with the first step. */
+    public static MemoryBudget ofRank(Backend backend) {
+        MemoryBudget own = of(backend);
+        return own.onGpu ? new MemoryBudget(own.bytes - Math.min(NCCL_RESERVE_BYTES, own.bytes / 4), 0, true) : own;
     }
 
     private static MemoryBudget ofHost() {

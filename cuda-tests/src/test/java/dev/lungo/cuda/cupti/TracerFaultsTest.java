@@ -121,4 +121,17 @@ class TracerFaultsTest {
             assertThat(trace.in("cpu_op")).isNotEmpty();
         }
     }
+
+    @Test
+    void anUnfinishedRecordIsCountedAndCuptiIsStillDetached() {
+        try (Decoder decoder = new Decoder();
+                DirectCapture capture = Decoder.capture("")) {
+            decoder.step();
+            long detached = StandIn.calls(CuptiFunction.cuptiFinalize);
+            StandIn.fail(CuptiFunction.cuptiActivityGetNextRecord, 2, CuptiHeader.CUPTI_ERROR_INVALID_KIND);
+            Slices.of(capture);
+            assertThat(capture.counters()).containsEntry("unknown_record_kind", 1L);
+            assertThat(StandIn.calls(CuptiFunction.cuptiFinalize)).isEqualTo(detached + 1);
+        }
+    }
 }

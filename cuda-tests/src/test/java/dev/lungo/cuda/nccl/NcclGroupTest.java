@@ -241,10 +241,31 @@ class NcclGroupTest {
 
     @Test
     @Tag("stand-in")
+    void aThreadThatIsStuckInsideNcclIsBroughtOutBeforeTheAbort() {
+        Map<String, Long> before = StandIn.live();
+        StandIn.set(StandIn.Setting.NCCL_BLOCKS, 1);
+        onRanks(
+                1,
+                CheckLevel.OFF,
+                own -> assertThatThrownBy(() -> own.group.run(
+                                Call.allReduce(own.ints(1), ReduceOp.SUM).within(SHORT)))
+                        .hasMessageContaining("did not finish"));
+        assertThat(StandIn.live()).isEqualTo(before);
+    }
+
+    @Test
+    @Tag("stand-in")
     void anErrorOfNcclFailsTheGroup() {
         StandIn.fail(NcclFunction.ncclAllReduce, 1, 3);
         onRanks(
                 2,
+                CheckLevel.OFF,
+                own -> assertThatThrownBy(() -> own.group.run(Call.allReduce(own.ints(1), ReduceOp.SUM)))
+                        .hasMessageContaining("ncclAllReduce failed (3)"));
+        StandIn.fail(NcclFunction.ncclAllReduce, 1, 3);
+        StandIn.fail(NcclFunction.ncclGroupEnd, 1, 3);
+        onRanks(
+                1,
                 CheckLevel.OFF,
                 own -> assertThatThrownBy(() -> own.group.run(Call.allReduce(own.ints(1), ReduceOp.SUM)))
                         .hasMessageContaining("ncclAllReduce failed (3)"));
@@ -276,7 +297,7 @@ class NcclGroupTest {
     void anUnknownOrMissingLibraryIsRefusedByName() {
         Map.of(22_105, "NCCL 2.21.5", 30_000, "NCCL 3.0.0").forEach((version, name) -> {
             StandIn.set(StandIn.Setting.NCCL_VERSION, version);
-            assertThatThrownBy(() -> new Nccl(TestGpu.libraries())).hasMessageContainingAll(name, "needs 2.27.7");
+            assertThatThrownBy(() -> new Nccl(TestGpu.libraries())).hasMessageContainingAll(name, "needs 2.28.7");
         });
         assertThatThrownBy(() -> new Nccl(LibrarySearch.only(List.of(folder))))
                 .hasMessageContainingAll("libnccl.so.2", "pip install");

@@ -39,6 +39,8 @@ public final class StandIn {
         NCCL_VERSION("ncclVersion"),
         /** At 1, NCCL's kernels wait until they are aborted, as they do when a link is lost. */
         NCCL_STALLS("ncclStalls"),
+        /** At 1, ncclGroupEnd does not return until it is revoked, as when a peer is lost while NCCL connects. */
+        NCCL_BLOCKS("ncclBlocks"),
         /** What ncclCommGetAsyncError reports. */
         NCCL_ASYNC_ERROR("ncclAsyncError"),
         /** From 0 to 4, and usually 2. */

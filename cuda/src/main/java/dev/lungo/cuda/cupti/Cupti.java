@@ -89,19 +89,24 @@ public final class Cupti {
                 : "function " + id;
     }
 
-    /** Gives each record as the rest of the buffer, since only CUPTI knows how long it is. */
-    void forEachRecord(MemorySegment buffer, Consumer<MemorySegment> reader) {
+    /** Gives each record as the rest of the buffer, since only CUPTI knows how long it is.
+     *
+     * @return false if an unfinished record, which a forced flush can leave, hid the rest
+     */
+    boolean forEachRecord(MemorySegment buffer, Consumer<MemorySegment> reader) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment cursor = arena.allocate(JAVA_LONG);
             while (buffer.byteSize() > 0) {
                 long status =
                         library.call(cuptiActivityGetNextRecord, buffer.address(), buffer.byteSize(), cursor.address());
-                if (status == CuptiHeader.CUPTI_ERROR_MAX_LIMIT_REACHED) {
-                    return;
+                if (status == CuptiHeader.CUPTI_ERROR_MAX_LIMIT_REACHED
+                        || status == CuptiHeader.CUPTI_ERROR_INVALID_KIND) {
+                    return status == CuptiHeader.CUPTI_ERROR_MAX_LIMIT_REACHED;
                 }
                 check(cuptiActivityGetNextRecord, status);
                 reader.accept(buffer.asSlice(cursor.get(JAVA_LONG, 0) - buffer.address()));
             }
+            return true;
         }
     }
 

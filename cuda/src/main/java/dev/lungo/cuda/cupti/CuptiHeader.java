@@ -16,6 +16,7 @@ import java.lang.foreign.StructLayout;
 public final class CuptiHeader {
     static final int CUPTI_SUCCESS = 0;
     static final int CUPTI_ERROR_MAX_LIMIT_REACHED = 12;
+    static final int CUPTI_ERROR_INVALID_KIND = 21;
 
     static final int CUPTI_ACTIVITY_KIND_MEMCPY = 1;
     static final int CUPTI_ACTIVITY_KIND_MEMSET = 2;

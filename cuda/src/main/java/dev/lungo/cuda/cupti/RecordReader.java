@@ -35,7 +35,7 @@ final class RecordReader {
     }
 
     void read(MemorySegment buffer) {
-        cupti.forEachRecord(buffer, memory -> {
+        boolean whole = cupti.forEachRecord(buffer, memory -> {
             switch (memory.get(JAVA_INT, 0)) {
                 case CuptiHeader.CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ->
                     kernel(new RawRecord(memory, CuptiHeader.CUpti_ActivityKernel10));
@@ -56,6 +56,7 @@ final class RecordReader {
                 default -> into.unknownRecords++;
             }
         });
+        into.unknownRecords += whole ? 0 : 1;
     }
 
     private void kernel(RawRecord raw) {

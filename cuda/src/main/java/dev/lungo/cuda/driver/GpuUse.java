@@ -12,6 +12,9 @@ public final class GpuUse implements AutoCloseable {
     /** Fair, so that steps which follow each other without a pause do not keep the tracer out. */
     private static final ReadWriteLock LOCK = new ReentrantReadWriteLock(true);
 
+    /** A use that has begun may wait for one that has not, as ranks do, so those are let through now and then. */
+    private static final long ATTEMPT_MILLIS = 50;
+
     private GpuUse() {}
 
     /** The same thread must close it. */
@@ -23,8 +26,11 @@ public final class GpuUse implements AutoCloseable {
     /** Runs the action while no use is open, unless that takes too long to come about. Says whether it ran. */
     public static boolean whileIdle(Duration patience, Runnable action) {
         try {
-            if (!LOCK.writeLock().tryLock(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-                return false;
+            long start = System.nanoTime();
+            while (!LOCK.writeLock().tryLock(ATTEMPT_MILLIS, TimeUnit.MILLISECONDS)) {
+                if (System.nanoTime() - start > patience.toNanos()) {
+                    return false;
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,6 +1,9 @@
 package dev.lungo.cuda.nccl;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.lungo.cuda.driver.Context;
+import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.runtime.collectives.Buffer;
 import dev.lungo.runtime.collectives.Call;
@@ -22,7 +25,13 @@ import java.util.function.LongConsumer;
  * on a thread that can be left behind.
  */
 final class Communicator {
-    /** For a call that is under way. One that takes longer is waiting for a peer, and only the abort can end it. */
+    /** NCCL searches the topology recursively, which can take over 2 MB. */
+    private static final long STACK_BYTES = 16 << 20;
+
+    /** Aborted kernels let their peers' kernels end with wrong rows, so the peers must have heard of the failure. */
+    private static final Duration NOTICE = Duration.ofMillis(200);
+
+    /** For a call that is under way. One that takes longer is waiting for a peer. */
     private static final Duration CALL_PATIENCE = Duration.ofSeconds(1);
 
     private static final Duration END_PATIENCE = Duration.ofSeconds(5);
@@ -45,6 +54,7 @@ final class Communicator {
 
     /** A collective of the group, whose own transport carries the id. */
     static Communicator open(Nccl nccl, Context owners, ProcessGroup group) {
+        Nccl.prepareEnvironment();
         MemorySegment id = Arena.ofAuto().allocate(NcclHeader.NCCL_UNIQUE_ID_BYTES, 8);
         if (group.rank() == 0) {
             nccl.call(NcclFunction.ncclGetUniqueId, id.address());
@@ -59,7 +69,7 @@ final class Communicator {
             try {
                 context.enter();
                 long handle = nccl.query(NcclFunction.ncclCommInitRank, group.size(), id.address(), group.rank());
-                Reference.reachabilityFence(id);
+
                 Communicator made = new Communicator(nccl, context, handle);
                 if (!opened.complete(made)) {
                     made.abort();
@@ -67,6 +77,8 @@ final class Communicator {
             } catch (RuntimeException e) {
                 context.close();
                 opened.completeExceptionally(e);
+            } finally {
+                Reference.reachabilityFence(id);
             }
         });
         try {
@@ -95,6 +107,11 @@ final class Communicator {
         }
     }
 
+    /** Throws after an abort too, which ends kernels with wrong results. */
+    void requireSound() {
+        use(_ -> requireNoError());
+    }
+
     void abort() {
         end(NcclFunction.ncclCommAbort);
     }
@@ -111,25 +128,57 @@ final class Communicator {
             return;
         }
         inBackground(() -> {
-            try (context) {
-                if (inUse.tryLock(CALL_PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
-                    inUse.unlock();
-                }
+            try (GpuUse _ = GpuUse.begin();
+                    context) {
                 try {
                     context.enter();
                 } catch (CudaException faulted) {
                     // NCCL's threads and sockets must end even so.
                 }
+                if (function == NcclFunction.ncclCommAbort) {
+                    prepareAbort();
+                }
                 nccl.call(function, handle);
             } catch (CudaException | InterruptedException e) {
-                System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, e.getMessage());
+                warn(e);
             } finally {
                 ended.complete(null);
             }
         });
     }
 
+    /** No thread may be inside NCCL during an abort. Revoking frees nothing, and brings such a thread out. */
+    private void prepareAbort() throws InterruptedException {
+        Thread.sleep(NOTICE);
+        try {
+            requireNoError();
+        } catch (CudaException cause) {
+            warn(cause);
+        }
+        if (!inUse.tryLock(CALL_PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+            try {
+                nccl.call(NcclFunction.ncclCommRevoke, handle, NcclHeader.NCCL_REVOKE_DEFAULT);
+            } catch (CudaException e) {
+                warn(e);
+            }
+            inUse.lock();
+        }
+        inUse.unlock();
+    }
+
+    private void requireNoError() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(JAVA_INT);
+            nccl.call(NcclFunction.ncclCommGetAsyncError, handle, status.address());
+            nccl.check(NcclFunction.ncclCommGetAsyncError, status.get(JAVA_INT, 0));
+        }
+    }
+
+    private static void warn(Exception e) {
+        System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, e.getMessage());
+    }
+
     private static void inBackground(Runnable work) {
-        Thread.ofPlatform().name("lungo-nccl").daemon().start(work);
+        Thread.ofPlatform().name("lungo-nccl").stackSize(STACK_BYTES).daemon().start(work);
     }
 }

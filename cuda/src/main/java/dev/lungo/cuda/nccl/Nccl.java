@@ -5,14 +5,17 @@ import dev.lungo.cuda.link.Library;
 import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.runtime.collectives.DataType;
 import dev.lungo.runtime.collectives.ReduceOp;
+import dev.lungo.runtime.collectives.wire.NativeEnvironment;
 
 /** NVIDIA's library of collectives, with every return code checked. */
 public final class Nccl {
-    /** The first that was built for CUDA 13. */
-    private static final int OLDEST_VERSION = 22_707;
+    /** The first with ncclCommRevoke. */
+    private static final int OLDEST_VERSION = 22_807;
 
     private static final int MAJOR = 2;
     private static final String REMEDY = "Ranks on GPUs need it. Install it with: pip install 'nvidia-nccl-cu13==2.*'";
+
+    private static boolean prepared;
 
     private final Library<NcclFunction> library;
     private final int version;
@@ -30,6 +33,16 @@ public final class Nccl {
     /** Its version and its file. */
     public String describe() {
         return name(version) + ", " + library.location();
+    }
+
+    /** NCCL reads these, and loads its network plugins, when it makes its first id or communicator. */
+    static synchronized void prepareEnvironment() {
+        if (!prepared) {
+            prepared = true;
+            NativeEnvironment.keepSignalsForTheJvm();
+            // Registering a graph's buffers makes ranks wait for each other's capture, where no abort reaches them.
+            NativeEnvironment.setDefault("NCCL_GRAPH_REGISTER", "0");
+        }
     }
 
     void call(NcclFunction function, long... arguments) {

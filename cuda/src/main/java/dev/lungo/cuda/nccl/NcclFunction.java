@@ -10,6 +10,7 @@ public enum NcclFunction implements NativeFunction {
     ncclGetUniqueId("p", 'i'),
     ncclCommInitRank("piui", 'i'),
     ncclCommGetAsyncError("pp", 'i'),
+    ncclCommRevoke("pi", 'i'),
     ncclCommAbort("p", 'i'),
     ncclCommDestroy("p", 'i'),
     ncclGroupStart("", 'i'),

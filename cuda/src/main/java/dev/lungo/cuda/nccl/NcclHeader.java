@@ -3,6 +3,7 @@ package dev.lungo.cuda.nccl;
 /** The constants of {@code nccl.h}, under its names. The tests hold every field to the header. */
 public final class NcclHeader {
     public static final int NCCL_UNIQUE_ID_BYTES = 128;
+    public static final int NCCL_REVOKE_DEFAULT = 0;
     public static final int ncclSuccess = 0;
     public static final int ncclSum = 0;
     public static final int ncclProd = 1;

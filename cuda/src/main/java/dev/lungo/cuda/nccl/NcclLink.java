@@ -1,7 +1,5 @@
 package dev.lungo.cuda.nccl;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.GpuStream;
 import dev.lungo.runtime.collectives.Buffer;
@@ -10,7 +8,6 @@ import dev.lungo.runtime.collectives.CheckedGroup;
 import dev.lungo.runtime.collectives.DataType;
 import dev.lungo.runtime.collectives.ReduceOp;
 import dev.lungo.runtime.collectives.wire.DeviceLink;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -20,7 +17,6 @@ public final class NcclLink implements DeviceLink, AutoCloseable {
     private final Nccl nccl;
     private final Communicator communicator;
     private final DeviceLink.Group group;
-    private final MemorySegment status = Arena.ofAuto().allocate(JAVA_INT);
 
     // The thread that has entered the context owns these.
     private GpuStream stream;
@@ -74,10 +70,8 @@ public final class NcclLink implements DeviceLink, AutoCloseable {
             if (!replaying) {
                 // Outside a group, ranks that all send first would all wait.
                 nccl.call(NcclFunction.ncclGroupStart);
-                try {
-                    call.accept(new Queued(nccl, handle, stream.lend()));
-                } finally {
-                    nccl.call(NcclFunction.ncclGroupEnd);
+                try (Grouped moves = new Grouped(nccl, handle, stream.lend())) {
+                    call.accept(moves);
                 }
             }
         });
@@ -92,9 +86,7 @@ public final class NcclLink implements DeviceLink, AutoCloseable {
     @Override
     public void await() {
         stream.synchronize();
-        // An abort ends the kernels too, with wrong results, and this then throws.
-        communicator.use(handle -> nccl.call(NcclFunction.ncclCommGetAsyncError, handle, status.address()));
-        nccl.check(NcclFunction.ncclCommGetAsyncError, status.get(JAVA_INT, 0));
+        communicator.requireSound();
         ended = queued;
     }
 
@@ -109,7 +101,12 @@ public final class NcclLink implements DeviceLink, AutoCloseable {
         communicator.close();
     }
 
-    private record Queued(Nccl nccl, long handle, long stream) implements Moves {
+    private record Grouped(Nccl nccl, long handle, long stream) implements Moves, AutoCloseable {
+        @Override
+        public void close() {
+            nccl.call(NcclFunction.ncclGroupEnd);
+        }
+
         @Override
         public void send(MemorySegment data, int peer) {
             nccl.call(

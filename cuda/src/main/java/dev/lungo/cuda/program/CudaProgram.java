@@ -192,7 +192,9 @@ public final class CudaProgram implements Program {
     }
 
     private void runAmong(GpuRank own) {
-        replays.agreeWith(own.rank().world(), planner.revision());
+        if (replays.agreeWith(own.rank().world(), planner.revision())) {
+            own.forgetBuckets();
+        }
         StepShape shape = own.begin(StepShape.of(step), pinnedStep, placement.step());
         Replays.Entry replay = replays.find(step, shape.shareRows(), planner.revision());
         if (replay == null) {
@@ -204,16 +206,25 @@ public final class CudaProgram implements Program {
         own.finish();
     }
 
-    /** The capture happens while the GPU is busy with the step itself. */
+    /** Without ranks, the capture happens while the GPU is busy with the step itself. */
     private void runThunks(StepShape shape) {
         pass.begin(new Pass.Launch(), shape);
         executor.run(buffers, runOptions);
         if (replays.wants(shape)) {
+            if (rank != null) {
+                // Making a graph can wait for the GPU inside the driver, and so for a sibling thread's collective.
+                stream.synchronize();
+                rank.finish();
+            }
             GraphIndex index = new GraphIndex(thunkCount);
             pass.begin(new Pass.Capture(index), shape);
             try (Span _ = Profiler.global().operation("capture graph")) {
                 replays.add(new Replays.Entry(shape, stream.capture(() -> executor.run(buffers, runOptions)), index));
             } catch (CudaException | RunException e) {
+                if (rank != null && e instanceof RunException) {
+                    // It may be NCCL's, whose communicator is then of no more use.
+                    throw e;
+                }
                 // This throws if the step itself has faulted. Otherwise it needs no graph.
                 stream.synchronize();
                 replays.giveUp(e);

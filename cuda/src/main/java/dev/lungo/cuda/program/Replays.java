@@ -39,14 +39,16 @@ final class Replays implements AutoCloseable {
                         "A step could not be captured as a graph, so decoding is slower. " + cause.getMessage());
     }
 
-    /** NCCL needs all ranks to replay a call or none, so what makes one rank drop its graphs makes all. A collective. */
-    void agreeWith(ProcessGroup world, int plansRevision) {
+    /** NCCL needs all ranks to replay a call or none, so what makes one rank drop its graphs makes all.
+     * A collective, which says whether any rank's plans have changed. */
+    boolean agreeWith(ProcessGroup world, int plansRevision) {
         int[] reasons = {revision == plansRevision ? 0 : 1, capturing ? 0 : 1};
         world.run(Call.allReduce(Buffer.of(reasons), ReduceOp.MAX).labelled("graphs"));
         capturing = reasons[1] == 0;
         if (reasons[0] != 0 || !capturing) {
             close();
         }
+        return reasons[0] != 0;
     }
 
     /** Allocates nothing. Call it only while no graph is running. */

@@ -83,6 +83,10 @@ public final class GpuRank implements AutoCloseable {
         tensors.connect(nccl, workshop);
     }
 
+    public void forgetBuckets() {
+        seenBuckets.clear();
+    }
+
     /** Splits a step that has been uploaded, and has the ranks agree on its calls before any data moves. */
     public StepShape begin(StepShape whole, MemorySegment onHost, DeviceStep onDevice) {
         StepShape shape = shape(whole, share == null ? whole.tokens() : share.split(onHost, onDevice));

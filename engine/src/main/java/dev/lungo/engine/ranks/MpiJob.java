@@ -76,7 +76,7 @@ final class MpiJob implements Job {
             Backend backend,
             BiFunction<Needs, MemoryBudget, StepLimits> choose) {
         Needs own = needs.apply(world.rank());
-        MemoryBudget memory = MemoryBudget.of(backend.forRank(indexOnHost, true));
+        MemoryBudget memory = MemoryBudget.ofRank(backend.forRank(indexOnHost, true));
         long[] most = {
             own.weightBytes(),
             own.stepBytesPerToken(),

@@ -45,7 +45,7 @@ final class ThreadJob implements Job {
         MemoryBudget memory = IntStream.range(0, worlds.size())
                 .mapToObj(rank -> backend.forRank(rank, false))
                 .distinct()
-                .map(MemoryBudget::of)
+                .map(MemoryBudget::ofRank)
                 .min(Comparator.comparingLong(MemoryBudget::bytes))
                 .orElseThrow();
         if (memory.onGpu()) {

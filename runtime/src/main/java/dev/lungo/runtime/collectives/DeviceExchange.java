@@ -26,7 +26,7 @@ final class DeviceExchange implements Stage {
         this.group = group;
         this.link = link;
         this.call = call;
-        count = group.counts[call.operation().ordinal()];
+        count = group.counts[call.operation().ordinal()] + (call.timeoutNanos == Call.PATIENT ? 1 : 0);
     }
 
     /** A device matches sends by their order alone, so nothing could check a point-to-point call. */

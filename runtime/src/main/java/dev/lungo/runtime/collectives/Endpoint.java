@@ -283,6 +283,8 @@ final class Endpoint {
             for (Packet packet; (packet = transport.poll()) != null; ) {
                 moved |= sort(packet, now, failures);
             }
+            // A peer's abort can end this device's work early, with wrong data.
+            failures.removeIf(this::failsDevice);
             // A device sends no packet when its work ends.
             if (moved || hasNewWork || awaitsDevice()) {
                 advanceAll(now);
@@ -302,6 +304,15 @@ final class Endpoint {
         }
         naps.noteBusy(transport.isBusy());
         return moved;
+    }
+
+    private boolean failsDevice(Packet failure) {
+        DirectGroup group = groups.get(Address.of(failure).group());
+        boolean linked = group != null && group.link != null;
+        if (linked) {
+            failAsTold(failure);
+        }
+        return linked;
     }
 
     private boolean awaitsDevice() {

@@ -54,6 +54,9 @@ public final class Work {
 
     /** Its end, for callbacks or for a thunk. That ends on a thread of its own, so no callback can hold the rank up. */
     public Completion completion() {
+        if (exchange instanceof DeviceExchange) {
+            throw new IllegalStateException("Only await() can tell that a call on a device has ended.");
+        }
         Completion own = Completion.pending();
         completion.whenDone(failure -> Thread.ofVirtual().start(() -> {
             var _ = failure == null ? own.complete() : own.fail(failure);

@@ -10,7 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
-import java.util.Map;
 
 /** The few calls of MPI that Lungo makes. None waits for another rank, but for the first and the last. */
 final class MpiLibrary {
@@ -35,7 +34,7 @@ final class MpiLibrary {
 
     /** @throws IllegalStateException if none of the libraries can be loaded */
     MpiLibrary(List<String> names) {
-        keepSignalsForTheJvm();
+        NativeEnvironment.keepSignalsForTheJvm();
         library = open(names);
         abi = MpiAbi.of(library);
         send = library.findOrThrow("MPI_Isend");
@@ -43,33 +42,6 @@ final class MpiLibrary {
         probe = library.findOrThrow("MPI_Iprobe");
         test = library.findOrThrow("MPI_Test");
         count = library.findOrThrow("MPI_Get_count");
-    }
-
-    /** The JVM needs SIGSEGV for its null checks, and these libraries would take it over while they load. */
-    private static void keepSignalsForTheJvm() {
-        MemorySegment setenv = Linker.nativeLinker().defaultLookup().findOrThrow("setenv");
-        try (Arena arena = Arena.ofConfined()) {
-            Map.of(
-                            "UCX_ERROR_SIGNALS",
-                            "",
-                            "UCX_DEBUG_SIGNO",
-                            "0",
-                            "OMPI_MCA_opal_signal",
-                            "",
-                            "IPATH_NO_BACKTRACE",
-                            "1",
-                            "HFI_NO_BACKTRACE",
-                            "1")
-                    .forEach((name, value) -> call(
-                            setenv,
-                            arena.allocateFrom(name).address(),
-                            arena.allocateFrom(value).address(),
-                            1,
-                            0,
-                            0,
-                            0,
-                            0));
-        }
     }
 
     private static SymbolLookup open(List<String> names) {
