@@ -3,6 +3,7 @@
 Each requirements-nvidia-NAME.txt gives a folder NAME, which is fetched again only when that file changes.
 """
 
+import fcntl
 import re
 import shutil
 import subprocess
@@ -32,7 +33,7 @@ def fetch(requirement: str, folder: Path) -> None:
                     wheel.extract(entry, folder)
 
 
-def main() -> None:
+def fetch_all() -> None:
     for requirements in sorted(TOOLS.glob(f"{PREFIX}*.txt")):
         folder, pins = TOOLKITS / requirements.stem.removeprefix(PREFIX), requirements.read_text()
         # Written last, so it marks a complete folder.
@@ -46,6 +47,13 @@ def main() -> None:
             if line and not line.startswith("#"):
                 fetch(line, folder)
         stamp.write_text(pins)
+
+
+def main() -> None:
+    TOOLKITS.mkdir(parents=True, exist_ok=True)
+    with (TOOLKITS / "lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)  # Tests wait for it.
+        fetch_all()
 
 
 if __name__ == "__main__":

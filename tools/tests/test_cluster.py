@@ -21,7 +21,9 @@ OPEN_MPI = ["mpirun.openmpi", "--oversubscribe", "--allow-run-as-root", "--bind-
 MPICH = ["mpirun.mpich"]
 ENDLESS = {"prompt": "Once", "max_tokens": 8000, "ignore_eos": True}
 TIMEOUT = 3
-both_mpis = pytest.mark.parametrize("mpirun", [OPEN_MPI, MPICH], ids=["openmpi", "mpich"])
+both_mpis = pytest.mark.parametrize(
+    "mpirun", [OPEN_MPI, pytest.param(MPICH, marks=pytest.mark.long)], ids=["openmpi", "mpich"]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +75,7 @@ def error_after(server, fault):
         return list(stream)[-1]["error"]["message"], time.monotonic() - start
 
 
-@pytest.mark.parametrize("mpirun", [OPEN_MPI, pytest.param(MPICH, marks=pytest.mark.long)], ids=["openmpi", "mpich"])
+@both_mpis
 def test_processes_give_one_ranks_logits(mpirun, tmp_path, lungo):
     prose = json.loads(lungo("tokenize", MODEL, "--file", ROOT / "fixtures/real/prose.txt"))[:100]
     alone = logits(tmp_path, [], MODEL, prose)
@@ -158,6 +160,7 @@ def test_a_killed_rank_ends_the_job_and_leaves_its_recorder(mpirun, lungo):
     assert len(places) == 2 and all("collective" in place for place in places)
 
 
+@pytest.mark.long
 def test_a_job_outlives_a_pause_of_all_ranks_but_not_of_one():
     with serve_on("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np", 2) as server:
         ranks = [rank_process(server, rank) for rank in range(2)]

@@ -3,6 +3,7 @@ package dev.lungo.cuda.headers;
 import dev.lungo.cuda.link.LibrarySearch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,6 +36,7 @@ public enum Toolkit {
         Path folder = root.resolve(".cache/nvidia").resolve(label());
         Path fetchedPins = folder.resolve("requirements.txt");
         try {
+            awaitFetch(folder.resolveSibling("lock"));
             if (!Files.exists(fetchedPins) || Files.mismatch(fetchedPins, pins(root)) >= 0) {
                 throw new IllegalStateException(
                         "NVIDIA's headers and NVRTC in %s are missing or out of date. Run ./check, which fetches them."
@@ -44,6 +46,14 @@ public enum Toolkit {
             throw new UncheckedIOException(e);
         }
         return folder;
+    }
+
+    private static synchronized void awaitFetch(Path lock) throws IOException {
+        if (Files.exists(lock)) {
+            try (FileChannel channel = FileChannel.open(lock)) {
+                channel.lock(0, Long.MAX_VALUE, true).release();
+            }
+        }
     }
 
     static Path root() {
