@@ -79,10 +79,13 @@ def pack(out: Path, jdk: Path) -> None:
     own_jars = [jar for jar in jars if jar.name.startswith("lungo")]
     out.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(runtime_archive(jdk, [jar for jar in jars if jar not in own_jars]), out / RUNTIME_ARCHIVE)
-    with tarfile.open(out / LUNGO_ARCHIVE, "w:gz", compresslevel=6) as tar:
-        tar.add(ROOT / "app/target/lib", "lib")
+    with tarfile.open(out / LUNGO_ARCHIVE, "w:xz") as tar, tempfile.TemporaryDirectory() as scratch:
+        for jar in (ROOT / "app/target/lib").glob("*.jar"):
+            inflate(jar, Path(scratch, jar.name))
+        tar.add(scratch, "lib")
         tar.add(ROOT / "cuda-tests/target/test-classes", "test-classes")
-        tar.add(ROOT / "fixtures/models", "fixtures/models")
+        for folder in ("fixtures/models", "fixtures/families", "fixtures/retrieval"):
+            tar.add(ROOT / folder, folder)
         for jar in own_jars:
             tar.add(jar, f"test-lib/{jar.name}")
     runner = ROOT / "tools/gpu_bundle"

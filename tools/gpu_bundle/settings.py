@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RUNTIME_ARCHIVE = "runtime.tar.xz"
-LUNGO_ARCHIVE = "lungo.tar.gz"
+LUNGO_ARCHIVE = "lungo.tar.xz"
 STAND_IN_SLOWDOWN = 20
 
 

@@ -12,7 +12,7 @@ from gpu_bundle.settings import LUNGO_ARCHIVE, RUNTIME_ARCHIVE, Settings
 
 # A core dump would hold the whole model.
 JVM_FLAGS = ["-XX:+UseSerialGC", "-XX:-CreateCoredumpOnCrash"]
-NATIVE_MODULES = "dev.lungo.cpu,dev.lungo.cuda,org.jline.terminal.ffm"
+NATIVE_MODULES = "dev.lungo.cpu,dev.lungo.cuda,dev.lungo.runtime,org.jline.terminal.ffm"
 
 
 def environment(settings: Settings) -> dict[str, str]:
