@@ -194,9 +194,10 @@ class ProfilingTest {
                             .hasSizeLessThanOrEqualTo(1);
                 } finally {
                     done.set(true);
-                }
-                for (Future<?> client : load) {
-                    client.get();
+                    // A client's failure comes first, since it also starves the capture of steps.
+                    for (Future<?> client : load) {
+                        client.get();
+                    }
                 }
             }
             assertThat(Path.of(arguments[0]).toFile().list()).hasSameSizeAs(replies);

@@ -66,8 +66,6 @@ public final class FlightEvents {
     @Category("Lungo")
     @StackTrace(false)
     static final class Step extends Event implements Timing {
-        private static final EventType TYPE = EventType.getEventType(Step.class);
-
         @Label("Requests")
         int requests;
 
@@ -77,13 +75,33 @@ public final class FlightEvents {
         @Label("Prompt tokens")
         int promptTokens;
 
-        static @Nullable Timing begun() {
-            if (!TYPE.isEnabled()) {
-                return null;
-            }
+        static Timing begun() {
             Step event = new Step();
             event.begin();
             return event;
+        }
+    }
+
+    /** A class that loads while another thread starts the first recording can miss the JDK's own registration. */
+    private static final class Registered {
+        /** Null if the recorder refused the events, which must not stop a model. */
+        static final @Nullable EventType STEP = register();
+
+        private static @Nullable EventType register() {
+            try {
+                FlightRecorder.register(Load.class);
+                FlightRecorder.register(Request.class);
+                FlightRecorder.register(Step.class);
+                return EventType.getEventType(Step.class);
+            } catch (RuntimeException | InternalError e) {
+                System.getLogger("dev.lungo")
+                        .log(System.Logger.Level.WARNING, "Flight recordings will lack Lungo's events.", e);
+                return null;
+            }
+        }
+
+        static boolean wantsSteps() {
+            return STEP != null && STEP.isEnabled();
         }
     }
 
@@ -116,7 +134,7 @@ public final class FlightEvents {
     }
 
     public static @Nullable Timing beginStep() {
-        return hasRecorder() ? Step.begun() : null;
+        return hasRecorder() && Registered.wantsSteps() ? Step.begun() : null;
     }
 
     public static void endStep(@Nullable Timing begun, int requests, int tokens, int promptTokens) {
@@ -129,6 +147,6 @@ public final class FlightEvents {
     }
 
     private static boolean hasRecorder() {
-        return HAS_MODULE && FlightRecorder.isInitialized();
+        return HAS_MODULE && FlightRecorder.isInitialized() && Registered.STEP != null;
     }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.Enabled;
 import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.RecordingState;
@@ -62,6 +63,8 @@ final class FlightRecording implements ChildProfiler.Participation {
         recording.setName("Lungo profiler");
         recording.enable(PAUSE).withoutThreshold();
         recording.enable(COMPILATION).withThreshold(SHORTEST_COMPILATION);
+        // The JDK's own registration can be missed while another thread starts the first recording.
+        FlightRecorder.register(ClockEvent.class);
         recording.enable(ClockEvent.class).withoutStackTrace();
         recording.setMaxSize(MAX_BYTES);
         // When the JVM exits, the recorder's own hook races with the profiler's. This way either leaves the file.
