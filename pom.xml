@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>testing</module>
     <module>runtime</module>
     <module>graph</module>
     <module>cpu</module>
@@ -25,7 +26,11 @@
     <module>models</module>
     <module>engine</module>
     <module>app</module>
+    <module>integrations/langchain4j</module>
+    <module>integrations/spring-ai</module>
+    <module>integrations/spring-boot-starter</module>
     <module>cuda-tests</module>
+    <module>fuzz</module>
     <module>bench</module>
     <module>examples/plugin</module>
   </modules>
@@ -57,6 +62,11 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
         <groupId>com.networknt</groupId>
         <artifactId>json-schema-validator</artifactId>
         <version>3.0.9</version>
@@ -79,7 +89,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>

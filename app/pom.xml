@@ -78,6 +78,12 @@
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.lungo</groupId>
+      <artifactId>lungo-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- target/lib is the module path of ./lungo: this jar and all that it needs at run time. Only the server

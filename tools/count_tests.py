@@ -24,7 +24,7 @@ def main(root: Path, failed_steps: list[str]) -> int:
     passed = skipped = 0
     failures: list[str] = []
     for report in sorted(
-        report for depth in ("*", "examples/*") for report in root.glob(f"{depth}/target/*-reports/TEST-*.xml")
+        report for depth in ("*", "*/*") for report in root.glob(f"{depth}/target/*-reports/TEST-*.xml")
     ):
         try:
             cases = list(ElementTree.parse(report).iter("testcase"))

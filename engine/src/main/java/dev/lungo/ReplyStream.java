@@ -3,6 +3,7 @@ package dev.lungo;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.engine.Generation;
+import dev.lungo.tooling.stream.Delta;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,33 @@ public final class ReplyStream implements Iterable<String>, AutoCloseable {
                 return piece;
             }
         };
+    }
+
+    /**
+     * In place of iterating: hands the listener each piece of reasoning, text and tool calls, on this thread, and gives
+     * the whole reply at the end. If the listener throws, the reply is cancelled.
+     */
+    public Reply read(PieceListener listener) {
+        try {
+            ToolCall call = null;
+            for (Delta delta = generation.nextDelta(); delta != null; delta = generation.nextDelta()) {
+                if (!delta.reasoning().isEmpty()) {
+                    listener.reasoning(delta.reasoning());
+                }
+                if (!delta.text().isEmpty()) {
+                    listener.text(delta.text());
+                }
+                for (Delta.Call piece : delta.calls()) {
+                    call = piece.id() != null
+                            ? ToolCall.of(piece.id(), requireNonNull(piece.name()), piece.arguments())
+                            : ToolCall.of(requireNonNull(call).id(), call.name(), piece.arguments());
+                    listener.toolCall(piece.index(), call);
+                }
+            }
+            return reply();
+        } finally {
+            cancel();
+        }
     }
 
     /** Waits for the end, and gives the whole reply whether or not its pieces were read. */

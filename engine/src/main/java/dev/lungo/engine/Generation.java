@@ -31,13 +31,13 @@ public final class Generation implements ReplyListener {
         }
     }
 
-    /** Ends the queue of pieces, none of which is empty. */
-    private static final String END = "";
+    /** Ends the queue of unread deltas, all of which show something. */
+    private static final Delta END = Delta.join(List.of());
 
     private final Engine engine;
     private final int[] prompt;
     private final Request request;
-    private final BlockingQueue<String> pieces = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Delta> unread = new LinkedBlockingQueue<>();
     private final CompletableFuture<Result> outcome = new CompletableFuture<>();
     /** The engine's thread only. */
     private final List<Delta> deltas = new ArrayList<>();
@@ -61,12 +61,22 @@ public final class Generation implements ReplyListener {
 
     /** Waits for more text; null at the end. */
     public @Nullable String nextPiece() {
-        try {
-            String piece = pieces.take();
-            if (!piece.isEmpty()) {
-                return piece;
+        for (Delta delta = nextDelta(); delta != null; delta = nextDelta()) {
+            if (!delta.text().isEmpty()) {
+                return delta.text();
             }
-            pieces.add(END);
+        }
+        return null;
+    }
+
+    /** Waits for more of any part; null at the end. */
+    public @Nullable Delta nextDelta() {
+        try {
+            Delta delta = unread.take();
+            if (!delta.showsNothing()) {
+                return delta;
+            }
+            unread.add(END);
             await();
             return null;
         } catch (InterruptedException e) {
@@ -85,20 +95,20 @@ public final class Generation implements ReplyListener {
     @Override
     public void wrote(Delta delta) {
         deltas.add(delta);
-        if (!delta.text().isEmpty()) {
-            pieces.add(delta.text());
+        if (!delta.showsNothing()) {
+            unread.add(delta);
         }
     }
 
     @Override
     public void ended(Ending ending) {
         outcome.complete(new Result(prompt, Delta.join(deltas), ending));
-        pieces.add(END);
+        unread.add(END);
     }
 
     @Override
     public void failed(Throwable failure) {
         outcome.completeExceptionally(failure);
-        pieces.add(END);
+        unread.add(END);
     }
 }

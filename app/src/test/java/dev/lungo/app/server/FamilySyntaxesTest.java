@@ -5,6 +5,7 @@ import static dev.lungo.app.server.TestServer.json;
 import static dev.lungo.app.server.TestServer.quoted;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.testing.ScriptedModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

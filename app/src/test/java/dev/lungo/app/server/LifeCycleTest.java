@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.testing.ScriptedModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;

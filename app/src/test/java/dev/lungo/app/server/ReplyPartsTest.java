@@ -1,11 +1,12 @@
 package dev.lungo.app.server;
 
-import static dev.lungo.app.server.ScriptedModel.CHAT_ML;
 import static dev.lungo.app.server.TestServer.HI;
 import static dev.lungo.app.server.TestServer.json;
 import static dev.lungo.app.server.TestServer.quoted;
+import static dev.lungo.testing.ScriptedModel.CHAT_ML;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.testing.ScriptedModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;

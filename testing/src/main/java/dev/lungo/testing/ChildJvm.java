@@ -10,12 +10,15 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a test's main class in a JVM of its own. */
 public final class ChildJvm {
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private ChildJvm() {}
 
     /** Its output, once it has exited by itself and without failure. */
     public static String run(List<String> flags, Class<?> main, String... arguments) throws Exception {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
         command.add("-Dlungo.root=" + System.getProperty("lungo.root"));
         command.addAll(flags);

@@ -1,4 +1,4 @@
-package dev.lungo.app.server;
+package dev.lungo.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,11 +21,11 @@ import tools.jackson.databind.json.JsonMapper;
  * A real checkpoint whose weights spell out a script: its layer adds nothing, and its head maps each token to the next.
  * So each piece is one token, and may come only once. Any other token leads to the first piece.
  */
-final class ScriptedModel {
-    static final String CHAT_ML =
+public final class ScriptedModel {
+    public static final String CHAT_ML =
             "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
                     + "<|im_start|>assistant\n";
-    static final String END = "<|im_end|>";
+    public static final String END = "<|im_end|>";
 
     private static final int WIDTH = 320;
     private static final List<String> SPECIAL =
@@ -41,7 +41,7 @@ final class ScriptedModel {
     private ScriptedModel() {}
 
     /** @param pieces strings or bytes. If the last is also an earlier one, the script never ends. */
-    static Path write(Path folder, String template, Object... pieces) throws IOException {
+    public static Path write(Path folder, String template, Object... pieces) throws IOException {
         Files.createDirectories(folder);
         new ScriptedModel().writeFiles(folder, pieces);
         Files.writeString(folder.resolve("chat_template.jinja"), template);
