@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>testing</module>
     <module>runtime</module>
     <module>graph</module>
@@ -32,13 +33,25 @@
     <module>cuda-tests</module>
     <module>fuzz</module>
     <module>bench</module>
+    <module>stress</module>
+    <module>examples/engine</module>
+    <module>examples/runtime</module>
     <module>examples/plugin</module>
+    <module>architecture</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Set by the modules that users do not depend on. -->
+    <lungo.unshipped>false</lungo.unshipped>
+    <maven.install.skip>${lungo.unshipped}</maven.install.skip>
+    <maven.deploy.skip>${lungo.unshipped}</maven.deploy.skip>
+    <maven.source.skip>${lungo.unshipped}</maven.source.skip>
+    <maven.javadoc.skip>${lungo.unshipped}</maven.javadoc.skip>
+    <!-- The sources that Javadoc describes. -->
+    <lungo.api>none</lungo.api>
     <!-- Tests tagged "long" measure time or memory, or need a peer: ./check runs them only when asked. -->
     <excludedGroups>long</excludedGroups>
     <test.jvm.flags>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector</test.jvm.flags>
@@ -119,6 +132,11 @@
           <version>3.1.4</version>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -177,9 +195,60 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- After "package", where ./lungo's build ends. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <sourceFileIncludes>
+            <include>module-info.java</include>
+            <include>${lungo.api}</include>
+          </sourceFileIncludes>
+          <doclint>all,-missing</doclint>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <additionalOptions>--no-fonts</additionalOptions>
+          <additionalJOptions>
+            <option>-J-XX:TieredStopAtLevel=1</option>
+            <option>-J-XX:+UseSerialGC</option>
+          </additionalJOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
+    <!-- The archive with its own Java runtime. -->
+    <profile>
+      <id>dist</id>
+      <modules>
+        <module>dist</module>
+      </modules>
+    </profile>
+
     <!-- The formatter, Error Prone and NullAway. A plain build leaves them out, so that a first run starts soon. -->
     <profile>
       <id>checks</id>
@@ -202,6 +271,7 @@
             <configuration>
               <compilerArgs combine.children="append">
                 <arg>-Werror</arg>
+                <arg>-Xdoclint:all,-missing</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -12,6 +12,7 @@
   <description>JMH suites, and the cost of the profiler.</description>
 
   <properties>
+    <lungo.unshipped>true</lungo.unshipped>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -59,7 +60,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
                 <phase>compile</phase>

@@ -12,7 +12,7 @@
   <description>Tests of the CUDA back end, on a GPU or on a stand-in for one. Never shipped.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <lungo.unshipped>true</lungo.unshipped>
     <!-- Most of these tests keep one core busy, and none depends on time. -->
     <forkCount>2</forkCount>
   </properties>

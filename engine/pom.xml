@@ -11,6 +11,10 @@
   <artifactId>lungo</artifactId>
   <description>The public API, scheduler, state cache and sampler.</description>
 
+  <properties>
+    <lungo.api>dev/lungo/*.java</lungo.api>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>

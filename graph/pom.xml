@@ -11,6 +11,10 @@
   <artifactId>lungo-graph</artifactId>
   <description>Element types, ops, passes, the memory planner and the back end interface.</description>
 
+  <properties>
+    <lungo.api>dev/lungo/graph/plugin/*.java</lungo.api>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>

@@ -11,6 +11,10 @@
   <artifactId>lungo-runtime</artifactId>
   <description>A dataflow executor, a plan cache, checked collectives and a profiler, which know nothing of models.</description>
 
+  <properties>
+    <lungo.api>dev/lungo/runtime/collectives/*.java,dev/lungo/runtime/executor/*.java,dev/lungo/runtime/plans/*.java,dev/lungo/runtime/profiler/*.java</lungo.api>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>tools.jackson.core</groupId>

@@ -1,19 +1,18 @@
 # shellcheck shell=bash
 # Keeps an AOT cache of the loaded and linked classes, which about halves the JVM's share of a launch.
-# Needs scripts/build.sh, and $root set to the repository.
+# Needs $aot, the cache's file; $stamp, a file as new as the jars; and $training_model.
 
 # A cache holds for one build and one JDK.
 aot_cache() {
-    aot=${root:?}/app/target/launcher${JAVA_HOME//[^A-Za-z0-9]/-}.aot
-    [[ $aot -nt $root/$STAMP && $aot -nt $JAVA_HOME/bin/java ]] || train "$@"
-    [[ -s $aot && $aot -nt $root/$STAMP ]]
+    [[ ${aot:?} -nt ${stamp:?} && $aot -nt $JAVA_HOME/bin/java ]] || train "$@"
+    [[ -s $aot && $aot -nt $stamp ]]
 }
 
 # Records a short chat with a tiny model under the given JVM options. A failure leaves an empty cache, so that
 # later launches neither use it nor try again.
 train() (
-    local model=$root/fixtures/models/mixed-types/model.gguf scratch
-    [[ -f $model ]] && scratch=$(mktemp -d "$root/app/target/training.XXXXXX" 2>/dev/null) || exit 0
+    local model=${training_model:?} scratch
+    [[ -f $model ]] && scratch=$(mktemp -d "${aot%/*}/training.XXXXXX" 2>/dev/null) || exit 0
     trap 'rm -rf "$scratch"' EXIT
     cd "$scratch" || exit 0
     LUNGO_HOME=$scratch "$JAVA_HOME/bin/java" "$@" -XX:AOTCacheOutput=cache.aot \

@@ -6,7 +6,8 @@ readonly STAMP=app/target/launcher.stamp
 
 # Runs `find` with the given tests over all that goes into the jars.
 find_sources() {
-    exec find pom.xml .mvn ./*/pom.xml ./*/src \( -path ./bench/src -o -path '*/src/test' \) -prune -o "$@"
+    exec find pom.xml .mvn ./*/pom.xml ./*/src \
+        \( -path ./bench/src -o -path ./dist/src -o -path ./stress/src -o -path '*/src/test' \) -prune -o "$@"
 }
 
 # Every launch pays for this, so it is one process. A deleted file shows as a newer folder.

@@ -1,12 +1,7 @@
 # shellcheck shell=bash
-# Finds a JDK and Maven. Sourced by ./lungo and ./check; written for the bash 3.2 that macOS ships.
+# Finds a JDK and Maven. Needs scripts/common.sh.
 
 readonly LOWEST_JDK=25
-
-fail() {
-    printf 'lungo: %s\n' "$1" >&2
-    exit 1
-}
 
 # Reads the release file, which takes no time, where `java -version` would start a JVM.
 use_jdk_if_fit() {
@@ -54,14 +49,4 @@ Install one (https://adoptium.net, 'brew install openjdk' or 'apt install openjd
 need_maven() {
     hash mvn 2>/dev/null || fail "Maven is needed to build Lungo, and 'mvn' is not on the PATH.
 Install it ('apt install maven', 'brew install maven' or https://maven.apache.org/install.html)."
-}
-
-# The JVM decodes arguments and file names by the locale, and no option overrides that. A locale that is named but
-# not installed counts as ASCII, so each is put to the test.
-use_utf8() {
-    local locale two_bytes=$'\303\251'
-    for locale in C.UTF-8 en_US.UTF-8 "${LC_ALL:-}"; do
-        { export LC_ALL=$locale; } 2>/dev/null
-        [[ ${#two_bytes} != 1 ]] || break
-    done
 }

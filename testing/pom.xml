@@ -11,6 +11,10 @@
   <artifactId>lungo-testing</artifactId>
   <description>What the tests of several modules share. Never shipped.</description>
 
+  <properties>
+    <lungo.unshipped>true</lungo.unshipped>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.assertj</groupId>

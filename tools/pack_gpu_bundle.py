@@ -28,7 +28,7 @@ ENTRY_POINT = 'import runpy\n\nrunpy.run_module("gpu_bundle", run_name="__main__
 
 
 def find_jdk() -> Path:
-    script = 'source scripts/jdk.sh && find_jdk && printf %s "$JAVA_HOME"'
+    script = 'source scripts/common.sh && source scripts/jdk.sh && find_jdk && printf %s "$JAVA_HOME"'
     return Path(subprocess.run(["bash", "-c", script], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout)
 
 

@@ -12,6 +12,10 @@
   <artifactId>lungo-example-plugin</artifactId>
   <description>A plugin with two tactics and an output whose length depends on the data.</description>
 
+  <properties>
+    <lungo.unshipped>true</lungo.unshipped>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>

@@ -30,7 +30,8 @@ public final class Main {
             "plans",
             "trace",
             "collectives",
-            "doctor");
+            "doctor",
+            "completion");
 
     @Option(
             names = {"-h", "--help"},
@@ -132,6 +133,10 @@ public final class Main {
         }
     }
 
+    static CommandLine wholeParser() {
+        return new Main().parser("");
+    }
+
     /** Builds only the named command, since reading the others' annotations would delay the start. */
     private CommandLine parser(String commandName) {
         CommandLine parser = new CommandLine(this);
@@ -157,7 +162,7 @@ public final class Main {
         return "";
     }
 
-    private static Subcommand create(String name) {
+    static Subcommand create(String name) {
         return switch (name) {
             case "run" -> new RunCommand();
             case "serve" -> new ServeCommand();
@@ -171,6 +176,7 @@ public final class Main {
             case "trace" -> new TraceCommand();
             case "collectives" -> new CollectivesCommand();
             case "embed" -> new EmbedCommand();
+            case "completion" -> new CompletionCommand();
             default ->
                 throw new UsageException(
                         "'%s' is not a command. Use one of %s.".formatted(name, String.join(", ", COMMANDS)));

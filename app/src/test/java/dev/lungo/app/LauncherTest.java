@@ -35,6 +35,8 @@ class LauncherTest {
         Path root = Path.of(System.getProperty("lungo.root"));
         for (String file : List.of(
                 "lungo",
+                "scripts/common.sh",
+                "scripts/launch.sh",
                 "scripts/jdk.sh",
                 "scripts/build.sh",
                 "scripts/aot.sh",

@@ -3,6 +3,7 @@ package dev.lungo.tooling;
 import dev.lungo.EmbeddingOptions;
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
+import dev.lungo.LungoException;
 import dev.lungo.RerankOptions;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.Failures;

@@ -2,7 +2,7 @@ package dev.lungo.cpu.kernel;
 
 import dev.lungo.graph.ir.DeltaShape;
 
-/** The inner loops of {@link Op.DeltaRule}. Its rows hold one key head's channels: a query, a key, and its values. */
+/** The inner loops of {@code Op.DeltaRule}. Its rows hold one key head's channels: a query, a key, and its values. */
 public record DeltaKernels(RowKernel convolution, Update update) {
     /** For one value head and token: the decay, and the strength. */
     public static final int GATE_BYTES = 8;

@@ -76,7 +76,7 @@ public final class DirectCapture implements AutoCloseable {
     /**
      * Stops, and writes the trace to exactly this file, gzipped if its name ends in {@code .gz}.
      *
-     * @throws UncheckedIOException if it cannot be written. The trace is kept, and may be written elsewhere
+     * @throws java.io.UncheckedIOException if it cannot be written. The trace is kept, and may be written elsewhere
      */
     public void write(Path file) {
         synchronized (profiler.lock) {

@@ -51,7 +51,7 @@ public record Chat(
      * Reads {@code {"messages", "tools", "chat_template_kwargs"}}, with the generation prompt on. Other fields are
      * ignored, so that the body of a chat request will do.
      *
-     * @param json as {@link Json} gives it
+     * @param json as {@link dev.lungo.text.Json} gives it
      * @throws IllegalArgumentException naming the field that is wrong
      */
     public static Chat fromJson(@Nullable Object json) {
