@@ -82,7 +82,10 @@ public final class FlightEvents {
         }
     }
 
-    /** A class that loads while another thread starts the first recording can miss the JDK's own registration. */
+    /**
+     * The JDK's first recording unregisters the event classes that are still being initialised. Registering by hand
+     * initialises them under its lock.
+     */
     private static final class Registered {
         /** Null if the recorder refused the events, which must not stop a model. */
         static final @Nullable EventType STEP = register();

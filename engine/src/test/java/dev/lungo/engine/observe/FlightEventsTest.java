@@ -2,10 +2,14 @@ package dev.lungo.engine.observe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.runtime.profiler.CaptureRequest;
+import dev.lungo.runtime.profiler.DirectCapture;
+import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.testing.ChildJvm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
@@ -18,41 +22,52 @@ class FlightEventsTest {
     /** The race can happen once in a JVM's life, and does in a few JVMs of a hundred. */
     @Test
     @Tag("long")
-    void eventsArriveIfTheRecorderStartsAmidSteps(@TempDir Path folder) throws Exception {
-        for (int delayMillis = 0; delayMillis < 100; delayMillis++) {
-            String file = folder.resolve(delayMillis + ".jfr").toString();
-            assertThat(ChildJvm.run(List.of(), FirstRecording.class, file, String.valueOf(delayMillis % 50)))
+    void eventsArriveIfTheirClassesLoadAsTheFirstRecordingStarts(@TempDir Path folder) throws Exception {
+        for (int i = 0; i < 100; i++) {
+            assertThat(ChildJvm.run(List.of(), FirstEvents.class, folder.resolve(i + ".jfr").toString()))
                     .isEqualToIgnoringNewLines("[dev.lungo.Request, dev.lungo.Step]");
         }
     }
 
-    static final class FirstRecording {
-        private FirstRecording() {}
+    static final class FirstEvents {
+        private FirstEvents() {}
 
         public static void main(String[] arguments) throws Exception {
-            CompletableFuture<Void> racer = CompletableFuture.runAsync(() -> {
-                while (!FlightRecorder.isInitialized()) {
-                    LockSupport.parkNanos(100_000);
-                }
-                LockSupport.parkNanos(Long.parseLong(arguments[1]) * 1_000_000);
-                emit();
-            });
+            List<CompletableFuture<Void>> racers =
+                    List.of(race(FirstEvents::step), race(FirstEvents::request), race(FirstEvents::request));
+            try (DirectCapture _ = Profiler.global().configure(CaptureRequest.parse(""))) {
+                racers.forEach(CompletableFuture::join);
+            }
             try (Recording recording = new Recording()) {
                 recording.start();
-                racer.join();
-                emit();
+                step();
+                request();
                 recording.dump(Path.of(arguments[0]));
             }
             System.out.println(RecordingFile.readAllEvents(Path.of(arguments[0])).stream()
                     .map(event -> event.getEventType().getName())
                     .filter(name -> name.startsWith("dev.lungo."))
-                    .distinct()
                     .sorted()
                     .toList());
         }
 
-        private static void emit() {
+        private static CompletableFuture<Void> race(Runnable emit) {
+            return CompletableFuture.runAsync(
+                    () -> {
+                        while (!FlightRecorder.isInitialized()) {
+                            LockSupport.parkNanos(100_000);
+                        }
+                        LockSupport.parkNanos(ThreadLocalRandom.current().nextInt(60_000_000));
+                        emit.run();
+                    },
+                    Thread.ofPlatform()::start);
+        }
+
+        private static void step() {
             FlightEvents.endStep(FlightEvents.beginStep(), 1, 1, 1);
+        }
+
+        private static void request() {
             FlightEvents.endRequest(FlightEvents.beginRequest(), 1, 1, 1, "finished");
         }
     }

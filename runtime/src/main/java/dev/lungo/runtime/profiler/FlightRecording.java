@@ -63,7 +63,7 @@ final class FlightRecording implements ChildProfiler.Participation {
         recording.setName("Lungo profiler");
         recording.enable(PAUSE).withoutThreshold();
         recording.enable(COMPILATION).withThreshold(SHORTEST_COMPILATION);
-        // The JDK's own registration can be missed while another thread starts the first recording.
+        // Another thread's first recording would unregister the class if it were still being initialised.
         FlightRecorder.register(ClockEvent.class);
         recording.enable(ClockEvent.class).withoutStackTrace();
         recording.setMaxSize(MAX_BYTES);
