@@ -13,6 +13,7 @@
   <description>Spring AI's chat and embedding models, in this JVM.</description>
 
   <properties>
+    <lungo.api>dev/lungo/springai/*.java</lungo.api>
     <!-- Spring names a tool's parameters after the method's. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>

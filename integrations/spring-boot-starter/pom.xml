@@ -13,6 +13,9 @@
   <description>Sets up Lungo's models for Spring AI from a Boot application's properties.</description>
 
   <properties>
+    <lungo.api>dev/lungo/springai/boot/*.java</lungo.api>
+    <!-- Its pom stands alone, so the linter reaches it from here. -->
+    <example.sources>../../examples/spring-boot/src/main/java</example.sources>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Boot binds properties to a constructor's parameters by name. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -34,13 +37,6 @@
         <version>2.0.2</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <!-- ChatClient needs it at run time, but the parent keeps it to tests. -->
-      <dependency>
-        <groupId>com.networknt</groupId>
-        <artifactId>json-schema-validator</artifactId>
-        <version>3.0.1</version>
-        <scope>compile</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -105,6 +101,17 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>src/test/java</root>
+                <root>${example.sources}</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -131,6 +131,13 @@ def test_one_dependency_runs_a_model_quietly(project, launch):
     assert done.stderr == ""
 
 
+def test_the_starter_runs_a_model_inside_a_boot_jar(release, maven, tmp_path):
+    maven(shutil.copytree(release / "examples/spring-boot", tmp_path / "boot"), "package")
+    done = java("-jar", tmp_path / "boot/target/ask.jar")
+    assert "Paris" in done.stdout
+    assert done.stderr == ""
+
+
 def test_the_archive_runs_and_serves_a_model_without_a_jdk(release, tmp_path, monkeypatch):
     with tarfile.open(next(release.glob("dist/target/*.tar.gz"))) as archive:
         archive.extractall(tmp_path / "my tools, café", filter="tar")
