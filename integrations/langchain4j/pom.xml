@@ -12,11 +12,47 @@
   <artifactId>lungo-langchain4j</artifactId>
   <description>LangChain4j's chat, embedding and scoring models, in this JVM.</description>
 
+  <properties>
+    <langchain4j.version>1.24.0</langchain4j.version>
+    <!-- LangChain4j names a tool's arguments after its method's parameters. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lungo</groupId>
       <artifactId>lungo</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-core</artifactId>
+      <version>${langchain4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j</artifactId>
+      <version>${langchain4j.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-open-ai</artifactId>
+      <version>${langchain4j.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Tests start the built server as a process, so it must be built first. None of its libraries is needed here. -->
+      <groupId>dev.lungo</groupId>
+      <artifactId>lungo-app</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.lungo</groupId>
