@@ -13,6 +13,7 @@
   <description>LangChain4j's chat, embedding and scoring models, in this JVM.</description>
 
   <properties>
+    <lungo.api>dev/lungo/langchain4j/*.java</lungo.api>
     <langchain4j.version>1.24.0</langchain4j.version>
     <!-- LangChain4j names a tool's arguments after its method's parameters. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>

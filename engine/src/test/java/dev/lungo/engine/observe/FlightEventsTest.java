@@ -24,7 +24,10 @@ class FlightEventsTest {
     @Tag("long")
     void eventsArriveIfTheirClassesLoadAsTheFirstRecordingStarts(@TempDir Path folder) throws Exception {
         for (int i = 0; i < 100; i++) {
-            assertThat(ChildJvm.run(List.of(), FirstEvents.class, folder.resolve(i + ".jfr").toString()))
+            assertThat(ChildJvm.run(
+                            List.of(),
+                            FirstEvents.class,
+                            folder.resolve(i + ".jfr").toString()))
                     .isEqualToIgnoringNewLines("[dev.lungo.Request, dev.lungo.Step]");
         }
     }

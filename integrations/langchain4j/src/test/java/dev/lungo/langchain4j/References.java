@@ -1,11 +1,8 @@
 package dev.lungo.langchain4j;
 
 import dev.langchain4j.data.segment.TextSegment;
+import dev.lungo.testing.Npy;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,23 +26,12 @@ final class References {
     private References() {}
 
     static List<float[]> vectors() throws IOException {
-        FloatBuffer floats = expected(EMBEDDER);
-        int width = floats.remaining() / TEXTS.size();
-        List<float[]> vectors =
-                Stream.generate(() -> new float[width]).limit(TEXTS.size()).toList();
-        vectors.forEach(floats::get);
-        return vectors;
+        return List.of(Npy.matrix(EMBEDDER.resolve("expected.npy")));
     }
 
     static List<Double> scores() throws IOException {
-        FloatBuffer floats = expected(RERANKER);
-        return Stream.generate(() -> (double) floats.get()).limit(TEXTS.size()).toList();
-    }
-
-    /** The values of a float32 array as NumPy saves it: the header's length is at byte 8. */
-    private static FloatBuffer expected(Path model) throws IOException {
-        ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(model.resolve("expected.npy")))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        return file.position(10 + file.getShort(8)).asFloatBuffer();
+        return Stream.of(Npy.matrix(RERANKER.resolve("expected.npy")))
+                .map(row -> (double) row[0])
+                .toList();
     }
 }

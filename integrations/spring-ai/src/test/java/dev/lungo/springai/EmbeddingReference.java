@@ -3,11 +3,8 @@ package dev.lungo.springai;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.lungo.testing.Npy;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -30,12 +27,7 @@ final class EmbeddingReference {
     private EmbeddingReference() {}
 
     static float[] vector(int text) throws IOException {
-        ByteBuffer npy = ByteBuffer.wrap(Files.readAllBytes(MODEL.resolve("expected.npy")))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        FloatBuffer rows = npy.position(10 + npy.getShort(8)).asFloatBuffer();
-        float[] row = new float[rows.remaining() / TEXTS.size()];
-        rows.get(text * row.length, row);
-        return row;
+        return Npy.matrix(MODEL.resolve("expected.npy"))[text];
     }
 
     static void assertVectors(List<float[]> actual, int count) throws IOException {

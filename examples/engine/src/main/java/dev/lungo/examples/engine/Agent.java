@@ -12,7 +12,9 @@ import dev.lungo.ToolChoice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
 
 /** Runs the tools that the model calls, until it answers. */
 public final class Agent {
@@ -51,11 +53,14 @@ public final class Agent {
                 .build();
     }
 
-    /** The arguments are always valid under the tool's schema. */
+    /** The arguments are always valid under the tool's schema: here an object with one member. */
     private static String run(ToolCall call) {
-        String city =
-                JsonMapper.shared().readTree(call.arguments()).required("city").asString();
-        System.out.println("Looking up the weather in " + city);
-        return FORECASTS.getOrDefault(city, "Unknown.");
+        try (JsonParser json = new JsonFactory().createParser(ObjectReadContext.empty(), call.arguments())) {
+            json.nextToken();
+            json.nextName();
+            String city = json.nextStringValue();
+            System.out.println("Looking up the weather in " + city);
+            return FORECASTS.getOrDefault(city, "Unknown.");
+        }
     }
 }
