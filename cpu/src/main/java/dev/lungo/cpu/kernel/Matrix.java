@@ -23,7 +23,7 @@ public interface Matrix {
     long scratchBytes();
 
     /** Ways that suit about this many tokens and threads, the best guess first. Each is right for any number, with the same bits. */
-    List<? extends ProductRecipe> recipes(int tokens, int threads);
+    List<? extends ProductPlan> plans(int tokens, int threads);
 
     long bytes();
 

@@ -65,13 +65,12 @@ public final class PanelMatrix implements Matrix {
         PanelLayout unpacked = kernels.unpacked(layout);
         return unpacked == null
                 ? 0
-                : (long) (ProductPlan.MAX_UNPACKED_INPUTS / unpacked.inputs())
-                        * unpacked.unitBytes(kernels.panelRows());
+                : (long) (PanelPlan.MAX_UNPACKED_INPUTS / unpacked.inputs()) * unpacked.unitBytes(kernels.panelRows());
     }
 
     @Override
-    public List<ProductPlan> recipes(int tokens, int threads) {
-        return ProductPlans.of(this, tokens, threads);
+    public List<PanelPlan> plans(int tokens, int threads) {
+        return PanelPlans.of(this, tokens, threads);
     }
 
     @Override
@@ -86,7 +85,7 @@ public final class PanelMatrix implements Matrix {
         return copy;
     }
 
-    public Product product(ProductPlan plan) {
+    public Product product(PanelPlan plan) {
         return new PanelProduct(this, plan);
     }
 

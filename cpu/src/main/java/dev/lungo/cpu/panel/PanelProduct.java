@@ -10,10 +10,10 @@ import dev.lungo.cpu.panel.PanelKernels.Unpacker;
 import dev.lungo.graph.ir.RowFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The loops around a tile, as a {@link ProductPlan} arranges them. */
+/** The loops around a tile, as a {@link PanelPlan} arranges them. */
 final class PanelProduct implements Product {
     private final PanelMatrix matrix;
-    private final ProductPlan plan;
+    private final PanelPlan plan;
     private final PanelLayout tileLayout;
     private final @Nullable Unpacker unpacker;
     private final Streams streams;
@@ -31,10 +31,10 @@ final class PanelProduct implements Product {
     /** By height, for a single panel and then for all streams, made when first needed. Threads may race to fill a slot, and then store the same immutable tile. */
     private final @Nullable Tile[] tiles;
 
-    PanelProduct(PanelMatrix matrix, ProductPlan plan) {
+    PanelProduct(PanelMatrix matrix, PanelPlan plan) {
         PanelKernels kernels = matrix.kernels();
         PanelLayout layout = matrix.layout();
-        if (plan.unpack() && plan.chunkInputs() > ProductPlan.MAX_UNPACKED_INPUTS) {
+        if (plan.unpack() && plan.chunkInputs() > PanelPlan.MAX_UNPACKED_INPUTS) {
             throw new IllegalArgumentException(plan + " unpacks more than its scratch memory holds.");
         }
         if (plan.unpack() && plan.streams() > 1) {
@@ -63,7 +63,7 @@ final class PanelProduct implements Product {
     }
 
     /** Kernels reach their streams by 32-bit displacements, so a matrix beyond 2 GB has one. */
-    private static Streams streams(PanelMatrix matrix, ProductPlan plan) {
+    private static Streams streams(PanelMatrix matrix, PanelPlan plan) {
         int apart = matrix.panels() / plan.streams();
         return plan.streams() == 1 || apart == 0 || matrix.bytes() > Integer.MAX_VALUE
                 ? Streams.ONE

@@ -9,7 +9,7 @@ import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.Parallel;
 import dev.lungo.cpu.kernel.StepView;
 import dev.lungo.cpu.tuning.Planner;
-import dev.lungo.cpu.tuning.Shape;
+import dev.lungo.cpu.tuning.ShapePlans;
 import dev.lungo.graph.ir.KvState;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Attention over the layer's cache, with the plan for this step's tokens and depth. */
 final class AttendAction implements Action, Parallel {
     private final Attention attention;
-    private final Shape<AttentionPlan> plans;
+    private final ShapePlans<AttentionPlan> plans;
     private final Mask mask;
     private final Stripe stripe;
     private @Nullable RunContext context;

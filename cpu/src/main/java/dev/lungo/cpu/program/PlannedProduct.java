@@ -2,9 +2,9 @@ package dev.lungo.cpu.program;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.cpu.tuning.Planner;
-import dev.lungo.cpu.tuning.Shape;
+import dev.lungo.cpu.tuning.ShapePlans;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rows;
@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One matrix's product, with the plan that the cache has for each number of tokens. */
 final class PlannedProduct {
-    private record Bound(ProductRecipe recipe, Product product) {}
+    private record Bound(ProductPlan plan, Product product) {}
 
     /** Its bias, or zeros. */
     final long firstSums;
 
     private final Matrix matrix;
-    private final Shape<ProductRecipe> plans;
-    /** For each bucket of tokens, the last recipe and its product. */
-    private final @Nullable Bound[] bound = new Bound[Planner.bucket(StepLimits.MAX_TOKENS) + 1];
+    private final ShapePlans<ProductPlan> plans;
+    /** For each bucket of tokens, the last plan and its product. */
+    private final @Nullable Bound[] bound = new Bound[Planner.bucketIndex(StepLimits.MAX_TOKENS) + 1];
 
     private String tag = "";
 
@@ -46,11 +46,11 @@ final class PlannedProduct {
     /** A plan can fail only here, before it has written anything, so the next one may take its place. */
     @SuppressWarnings("ReferenceEquality") // The cache gives the same object until its choice changes.
     Product choose(int tokens) {
-        int bucket = Planner.bucket(tokens);
-        for (HeldPlan<ProductRecipe> held = plans.choose(bucket); ; ) {
+        int bucket = Planner.bucketIndex(tokens);
+        for (HeldPlan<ProductPlan> held = plans.choose(bucket); ; ) {
             try {
                 Bound last = bound[bucket];
-                if (last == null || last.recipe != held.plan()) {
+                if (last == null || last.plan != held.plan()) {
                     last = new Bound(held.plan(), held.plan().bind(matrix));
                     bound[bucket] = last;
                 }

@@ -38,7 +38,7 @@ final class RankLowering implements AutoCloseable {
     /** Queries, keys and values can be in flight at once, and the next transfer need not wait for their slots. */
     private static final int SLOTS = 4;
 
-    private record Step(
+    private record RankThunk(
             String name,
             String kind,
             List<BufferUse> bufferUses,
@@ -106,14 +106,14 @@ final class RankLowering implements AutoCloseable {
     void begin(List<Thunk> thunks) {
         if (split != null) {
             BufferUse share = BufferUse.write(shareUse.allocation(), 0, shareUse.length());
-            thunks.add(new Step(
+            thunks.add(new RankThunk(
                     "cp_split",
                     "CpSplit",
                     List.of(stepUse, share),
                     List.of(),
                     context -> split.run(context.memory(stepUse), context.memory(share))));
         }
-        thunks.add(new Step(
+        thunks.add(new RankThunk(
                 "check_step",
                 "Check",
                 List.of(stepUse, shareUse),
@@ -138,7 +138,7 @@ final class RankLowering implements AutoCloseable {
                 incomingBytes[slot],
                 transfer.incomingBytes(mostRows(node.output().rows())));
         ResourceUse own = ResourceUse.write(slots.get(slot));
-        thunks.add(new Step(
+        thunks.add(new RankThunk(
                 node.name(),
                 "Collective",
                 List.of(input),
@@ -147,7 +147,7 @@ final class RankLowering implements AutoCloseable {
         open.add(new Open(
                 node.output(),
                 slot,
-                new Step(
+                new RankThunk(
                         node.name() + "_wait",
                         "CollectiveWait",
                         List.of(output),

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.cpu.memory.Raw;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.weights.BlockDecoder;
@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 public final class ReferenceMatrix implements Matrix, Product {
     private static final int TASK_ROWS = 32;
 
-    private enum Recipe implements ProductRecipe {
+    private enum OnlyPlan implements ProductPlan {
         REFERENCE;
 
         @Override
@@ -59,8 +59,8 @@ public final class ReferenceMatrix implements Matrix, Product {
     }
 
     @Override
-    public List<ProductRecipe> recipes(int tokens, int threads) {
-        return List.of(Recipe.REFERENCE);
+    public List<ProductPlan> plans(int tokens, int threads) {
+        return List.of(OnlyPlan.REFERENCE);
     }
 
     @Override

@@ -5,7 +5,7 @@ import dev.lungo.cpu.kernel.AttentionPlan;
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.KvLayout;
 import dev.lungo.cpu.kernel.Matrix;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.backend.TuningScope;
@@ -42,10 +42,10 @@ public final class Planner implements AutoCloseable {
     private final String kernelsName;
     private final WorkerPool pool;
     private final StepLimits limits;
-    private final Map<String, Family<ProductRecipe>> products = new HashMap<>();
+    private final Map<String, Family<ProductPlan>> products = new HashMap<>();
     private final Map<String, Family<AttentionPlan>> attentions = new HashMap<>();
     /** Filled while the program is lowered, and only read afterwards. */
-    private final Map<Object, Shape<?>> shapes = new LinkedHashMap<>();
+    private final Map<Object, ShapePlans<?>> shapes = new LinkedHashMap<>();
 
     /** Takes over the plans. */
     public Planner(Plans plans, Kernels kernels, String kernelsName, WorkerPool pool, StepLimits limits) {
@@ -57,45 +57,46 @@ public final class Planner implements AutoCloseable {
     }
 
     /** The exponent of the least power of two that is at least {@code count}. */
-    public static int bucket(int count) {
+    public static int bucketIndex(int count) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
     }
 
-    /** Numbers an attention step's case, for {@link Shape#choose}. */
+    /** Numbers an attention step's case, for {@link ShapePlans#choose}. */
     public static int attentionCase(int tokens, int depth, boolean decoding) {
-        return (Math.max(SHALLOWEST_BUCKET, bucket(depth)) * BUCKETS + bucket(tokens)) * 2 + (decoding ? 1 : 0);
+        return (Math.max(SHALLOWEST_BUCKET, bucketIndex(depth)) * BUCKETS + bucketIndex(tokens)) * 2
+                + (decoding ? 1 : 0);
     }
 
-    /** The plans for a matrix; a case is a {@link #bucket} of tokens. */
+    /** The plans for a matrix; a case is a {@link #bucketIndex} of tokens. */
     @SuppressWarnings("unchecked") // The key says which type of plan.
-    public Shape<ProductRecipe> product(Weight weight, Matrix matrix, Rows rows) {
+    public ShapePlans<ProductPlan> product(Weight weight, Matrix matrix, Rows rows) {
         String name = "product." + kernelsName + "." + weight.type();
-        Family<ProductRecipe> family = products.computeIfAbsent(name, _ -> new Family<>(plans.newCache(name)));
+        Family<ProductPlan> family = products.computeIfAbsent(name, _ -> new Family<>(plans.newCache(name)));
         ElementType type = weight.type();
         int outputs = weight.rows();
         int inputs = weight.columns();
-        Shape<?> shape = shapes.computeIfAbsent(
+        ShapePlans<?> shape = shapes.computeIfAbsent(
                 List.of(name, outputs, inputs),
-                _ -> new Shape<>(family, BUCKETS, bucket -> {
+                _ -> new ShapePlans<>(family, BUCKETS, bucket -> {
                     PlanKey key = PlanKey.of(name, outputs, inputs, 1 << bucket);
                     return new ProductProblem(
                             key, matrix, kernels, kernels.inputFormat(type), outputs, inputs, 1 << bucket, pool);
                 }));
-        for (int bucket = 0; bucket <= bucket(limits.tokens()); bucket++) {
+        for (int bucket = 0; bucket <= bucketIndex(limits.tokens()); bucket++) {
             shape.expect(bucket, rows != Rows.SAMPLED || 1 << bucket <= USUAL_SAMPLED_ROWS);
         }
-        return (Shape<ProductRecipe>) shape;
+        return (ShapePlans<ProductPlan>) shape;
     }
 
     /** The plans for a layer's attention; a case is an {@link #attentionCase}. */
     @SuppressWarnings("unchecked") // The key says which type of plan.
-    public Shape<AttentionPlan> attention(KvLayout layout, Op.Attend op, Attention attention) {
+    public ShapePlans<AttentionPlan> attention(KvLayout layout, Op.Attend op, Attention attention) {
         String name = "attention." + kernelsName + "." + layout.type();
         Family<AttentionPlan> family = attentions.computeIfAbsent(name, _ -> new Family<>(plans.newCache(name)));
         int window =
                 op.state().mask().equals(Mask.CAUSAL) ? 0 : op.state().mask().window();
-        return (Shape<AttentionPlan>) shapes.computeIfAbsent(List.of(name, layout, op.queryHeads(), window), _ -> {
-            Shape<AttentionPlan> shape = new Shape<>(family, 2 * BUCKETS * BUCKETS, number -> {
+        return (ShapePlans<AttentionPlan>) shapes.computeIfAbsent(List.of(name, layout, op.queryHeads(), window), _ -> {
+            ShapePlans<AttentionPlan> shape = new ShapePlans<>(family, 2 * BUCKETS * BUCKETS, number -> {
                 int tokens = 1 << (number / 2 % BUCKETS);
                 int depth = 1 << (number / 2 / BUCKETS);
                 int decoding = number % 2;
@@ -127,13 +128,13 @@ public final class Planner implements AutoCloseable {
         plans.close();
     }
 
-    private void expectAttention(Shape<AttentionPlan> shape) {
-        int fullStep = 1 << bucket(Math.min(limits.tokens(), limits.context()));
+    private void expectAttention(ShapePlans<AttentionPlan> shape) {
+        int fullStep = 1 << bucketIndex(Math.min(limits.tokens(), limits.context()));
         for (int depth = 1 << SHALLOWEST_BUCKET;
-                depth <= 1 << Math.max(SHALLOWEST_BUCKET, bucket(limits.context()));
+                depth <= 1 << Math.max(SHALLOWEST_BUCKET, bucketIndex(limits.context()));
                 depth *= 2) {
-            for (int tokens = 1; tokens <= 1 << bucket(limits.tokens()); tokens *= 2) {
-                if (tokens <= 1 << bucket(limits.sequences())) {
+            for (int tokens = 1; tokens <= 1 << bucketIndex(limits.tokens()); tokens *= 2) {
+                if (tokens <= 1 << bucketIndex(limits.sequences())) {
                     shape.expect(attentionCase(tokens, depth, true), tokens == 1 && depth <= USUAL_DEPTH);
                 }
                 shape.expect(

@@ -2,7 +2,7 @@ package dev.lungo.cpu.tuning;
 
 import dev.lungo.cpu.kernel.Kernels;
 import dev.lungo.cpu.kernel.Matrix;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.Candidate;
@@ -21,17 +21,17 @@ record ProductProblem(
         int inputs,
         int tokens,
         WorkerPool pool)
-        implements Problem<ProductRecipe> {
+        implements Problem<ProductPlan> {
     @Override
-    public List<Candidate<ProductRecipe>> candidates() {
+    public List<Candidate<ProductPlan>> candidates() {
         long workspaceBytes = pool.size() * matrix.scratchBytes();
-        return matrix.recipes(tokens, pool.size()).stream()
-                .map(recipe -> new Candidate<ProductRecipe>(recipe.tag(), workspaceBytes, true, () -> recipe))
+        return matrix.plans(tokens, pool.size()).stream()
+                .map(plan -> new Candidate<ProductPlan>(plan.tag(), workspaceBytes, true, () -> plan))
                 .toList();
     }
 
     @Override
-    public Trial<ProductRecipe> openTrial() {
+    public Trial<ProductPlan> openTrial() {
         return new ProductTrial(this);
     }
 }

@@ -2,7 +2,7 @@ package dev.lungo.cpu.tuning;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.cpu.kernel.RowKernel;
 import dev.lungo.cpu.memory.NativeMemory;
 import dev.lungo.cpu.memory.Raw;
@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Times products on scratch rows. In a model a matrix has left every cache before its turn comes, and so it has here. */
-final class ProductTrial implements Trial<ProductRecipe> {
+final class ProductTrial implements Trial<ProductPlan> {
     /** Copies of the matrix take turns, and together they exceed the last-level cache. */
     private static final long COLD_BYTES = 192 << 20;
 
@@ -28,7 +28,7 @@ final class ProductTrial implements Trial<ProductRecipe> {
     private final ProductProblem problem;
     private final NativeMemory memory = NativeMemory.dense();
     private final List<Matrix> copies = new ArrayList<>();
-    private final Map<ProductRecipe, List<Product>> products = new HashMap<>();
+    private final Map<ProductPlan, List<Product>> products = new HashMap<>();
     private final long inputStrideBytes;
     private final long outputStrideBytes;
     private final long input;
@@ -64,18 +64,18 @@ final class ProductTrial implements Trial<ProductRecipe> {
     }
 
     @Override
-    public void run(ProductRecipe recipe) {
+    public void run(ProductPlan plan) {
         List<Product> bound = products.computeIfAbsent(
-                recipe, _ -> copies.stream().map(recipe::bind).toList());
+                plan, _ -> copies.stream().map(plan::bind).toList());
         turn = (turn + 1) % bound.size();
         multiply(bound.get(turn));
     }
 
     /** Some outputs against the definition, and all of them against the bits of the first plan that passed. */
     @Override
-    public boolean check(ProductRecipe recipe) {
+    public boolean check(ProductPlan plan) {
         output.fill((byte) -1);
-        multiply(recipe.bind(problem.matrix()));
+        multiply(plan.bind(problem.matrix()));
         for (int i = 0; i < CHECKED_ROWS; i++) {
             int token = i * (problem.tokens() - 1) / (CHECKED_ROWS - 1);
             if (!matchesDefinition(token, i * (problem.outputs() - 1) / (CHECKED_ROWS - 1))) {

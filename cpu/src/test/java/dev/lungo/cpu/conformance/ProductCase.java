@@ -98,7 +98,7 @@ final class ProductCase {
     }
 
     float[][] run(Matrix matrix) {
-        return run(matrix, matrix.recipes(spec.tokens(), 1).getFirst().bind(matrix), 0, spec.tokens());
+        return run(matrix, matrix.plans(spec.tokens(), 1).getFirst().bind(matrix), 0, spec.tokens());
     }
 
     void assertMatchesReference(float[][] actual) {

@@ -7,10 +7,10 @@ import dev.lungo.cpu.conformance.ProductCase.Spec;
 import dev.lungo.cpu.conformance.ProductCase.Start;
 import dev.lungo.cpu.conformance.TestWeight.Fill;
 import dev.lungo.cpu.kernel.Matrix;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 import dev.lungo.cpu.panel.PanelLayout;
 import dev.lungo.cpu.panel.PanelMatrix;
-import dev.lungo.cpu.panel.ProductPlan;
+import dev.lungo.cpu.panel.PanelPlan;
 import dev.lungo.graph.weights.BlockDecoder;
 import dev.lungo.graph.weights.ElementType;
 import java.lang.foreign.MemorySegment;
@@ -113,7 +113,7 @@ class ProductTest {
                 for (int[] run : runs) {
                     int first = random.nextInt(spec.tokens() - run[0] + 1);
                     float[][] part = test.run(
-                            matrix, matrix.recipes(run[1], run[2]).getFirst().bind(matrix), first, run[0]);
+                            matrix, matrix.plans(run[1], run[2]).getFirst().bind(matrix), first, run[0]);
                     assertSameRows(Arrays.toString(run), part, together, first);
                 }
             });
@@ -129,7 +129,7 @@ class ProductTest {
                 PanelMatrix matrix = (PanelMatrix) test.load(rig.kernels.matrix(test.weight, rig.memory));
                 float[][] usual = test.run(matrix);
                 test.assertMatchesReference(usual);
-                for (ProductPlan plan : plans(matrix, random)) {
+                for (PanelPlan plan : plans(matrix, random)) {
                     assertSameRows(plan.toString(), test.run(matrix, matrix.product(plan), 0, spec.tokens()), usual, 0);
                 }
             });
@@ -144,11 +144,11 @@ class ProductTest {
             rig.check(spec, random -> {
                 ProductCase test = new ProductCase(spec, rig, random);
                 PanelMatrix matrix = (PanelMatrix) test.load(rig.kernels.matrix(test.weight, rig.memory));
-                float[][] single = test.run(matrix, matrix.product(new ProductPlan(1, false, 256, 3, 1, 0, 1)), 0, 3);
+                float[][] single = test.run(matrix, matrix.product(new PanelPlan(1, false, 256, 3, 1, 0, 1)), 0, 3);
                 test.assertMatchesReference(single);
                 int height = Math.min(2, matrix.kernels().maxTileTokens(matrix.layout()));
                 for (int streams = 2; streams <= matrix.kernels().maxStreams(matrix.layout(), height); streams++) {
-                    ProductPlan plan = new ProductPlan(height, false, 32 * streams, 3, streams - 1, 512, streams);
+                    PanelPlan plan = new PanelPlan(height, false, 32 * streams, 3, streams - 1, 512, streams);
                     assertSameRows(plan.toString(), test.run(matrix, matrix.product(plan), 0, 3), single, 0);
                 }
             });
@@ -166,8 +166,8 @@ class ProductTest {
                     float[][] usual = test.run(matrix);
                     test.assertMatchesReference(usual);
                     for (int tokens : new int[] {1, 4, 8, 17}) {
-                        for (ProductRecipe recipe : matrix.recipes(tokens, 2)) {
-                            assertSameRows(recipe.tag(), test.run(matrix, recipe.bind(matrix), 0, tokens), usual, 0);
+                        for (ProductPlan plan : matrix.plans(tokens, 2)) {
+                            assertSameRows(plan.tag(), test.run(matrix, plan.bind(matrix), 0, tokens), usual, 0);
                         }
                     }
                 });
@@ -177,14 +177,13 @@ class ProductTest {
 
     @EachSubject
     void theLongestUnpackedChunkFitsItsScratchMemory(Subject subject) {
-        int most = ProductPlan.MAX_UNPACKED_INPUTS;
+        int most = PanelPlan.MAX_UNPACKED_INPUTS;
         sweepTypes(subject, (rig, type) -> {
             Spec spec = new Spec(type, 3, 2 * most, 1, Fill.RANDOM, Inputs.RANDOM, Start.BIAS);
             rig.check(spec, random -> {
                 ProductCase test = new ProductCase(spec, rig, random);
                 PanelMatrix matrix = (PanelMatrix) test.load(rig.kernels.matrix(test.weight, rig.memory));
-                ProductPlan plan =
-                        new ProductPlan(1, matrix.kernels().unpacked(matrix.layout()) != null, most, 1, 1, 0, 1);
+                PanelPlan plan = new PanelPlan(1, matrix.kernels().unpacked(matrix.layout()) != null, most, 1, 1, 0, 1);
                 test.assertMatchesReference(test.run(matrix, matrix.product(plan), 0, 1));
             });
         });
@@ -245,13 +244,13 @@ class ProductTest {
     }
 
     /** Every tile height, packed and unpacked, each with some chunk, task size and prefetch distance. */
-    private static List<ProductPlan> plans(PanelMatrix matrix, Random random) {
+    private static List<PanelPlan> plans(PanelMatrix matrix, Random random) {
         int[] chunks = {1, 32, 96, 256, 512, 2048};
-        List<ProductPlan> plans = new ArrayList<>();
+        List<PanelPlan> plans = new ArrayList<>();
         for (boolean unpack : new boolean[] {false, true}) {
             PanelLayout layout = unpack ? matrix.kernels().unpacked(matrix.layout()) : matrix.layout();
             for (int height = 1; layout != null && height <= matrix.kernels().maxTileTokens(layout); height++) {
-                plans.add(new ProductPlan(
+                plans.add(new PanelPlan(
                         height,
                         unpack,
                         chunks[plans.size() % chunks.length],

@@ -8,7 +8,7 @@ import dev.lungo.cpu.Isa;
 import dev.lungo.cpu.generated.GeneratedKernels;
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.memory.NativeMemory;
-import dev.lungo.cpu.panel.ProductPlan;
+import dev.lungo.cpu.panel.PanelPlan;
 import dev.lungo.cpu.x86.CodeLoader;
 import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.MachineCode;
@@ -124,7 +124,7 @@ class ProductPlansTest {
             for (int panels : new int[] {1, 12, 36, 60, 64, 128}) {
                 Matrix matrix = kernels.matrix(new Table(16 * panels, 0), memory);
                 for (int threads = 1; threads <= 64; threads++) {
-                    ProductPlan plan = (ProductPlan) matrix.recipes(1, threads).getFirst();
+                    PanelPlan plan = (PanelPlan) matrix.plans(1, threads).getFirst();
                     int rounds = Math.ceilDiv(plan.bind(matrix).tasks(1), threads);
                     int busiest = rounds * plan.taskPanels() * plan.streams();
                     assertThat((double) busiest)
@@ -146,7 +146,7 @@ class ProductPlansTest {
 
     private List<String> offeredTags() {
         try (NativeMemory memory = NativeMemory.sparse()) {
-            return kernels.matrix(new Table(ROWS, 0), memory).recipes(1, 1).stream()
+            return kernels.matrix(new Table(ROWS, 0), memory).plans(1, 1).stream()
                     .map(plan -> plan.tag())
                     .toList();
         }

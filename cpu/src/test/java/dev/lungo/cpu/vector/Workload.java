@@ -81,7 +81,7 @@ final class Workload {
         Weight weight = new SmallWeight(type, Matrix.LOAD_ROWS, COLUMNS, random);
         Matrix matrix = kernels.matrix(weight, arena);
         matrix.load(0, arena.allocate(weight.bytes(), 64));
-        Product product = matrix.recipes(ROWS, 1).getFirst().bind(matrix);
+        Product product = matrix.plans(ROWS, 1).getFirst().bind(matrix);
         RowFormat format = kernels.inputFormat(type);
         long stride = format.strideBytes(COLUMNS);
         long input = arena.allocate(ROWS * stride, 64).address();

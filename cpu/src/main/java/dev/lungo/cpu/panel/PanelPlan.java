@@ -2,7 +2,7 @@ package dev.lungo.cpu.panel;
 
 import dev.lungo.cpu.kernel.Matrix;
 import dev.lungo.cpu.kernel.Product;
-import dev.lungo.cpu.kernel.ProductRecipe;
+import dev.lungo.cpu.kernel.ProductPlan;
 
 /**
  * How a product is cut up. No choice here changes its bits: each output is always summed in the order of its inputs.
@@ -15,9 +15,9 @@ import dev.lungo.cpu.kernel.ProductRecipe;
  * @param streams distant panels that a tile reads side by side, each {@code taskPanels} long in a task. A core's own
  *     prefetcher keeps more memory in flight for several streams than for one
  */
-public record ProductPlan(
+public record PanelPlan(
         int tileTokens, boolean unpack, int chunkInputs, int taskTokens, int taskPanels, int prefetchBytes, int streams)
-        implements ProductRecipe {
+        implements ProductPlan {
     /** Scratch memory is reserved for unpacking this many inputs. */
     public static final int MAX_UNPACKED_INPUTS = 2048;
 

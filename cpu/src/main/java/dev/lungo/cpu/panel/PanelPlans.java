@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The plans worth trying for a product: the heuristic's, and then that plan with one choice changed at a time. */
-final class ProductPlans {
+final class PanelPlans {
     /** Up to here, a product waits for memory rather than for arithmetic. */
     private static final int STREAMING_TOKENS = 16;
 
@@ -23,17 +23,17 @@ final class ProductPlans {
     private final PanelKernels kernels;
     private final int tokens;
     private final int threads;
-    private final Set<ProductPlan> plans = new LinkedHashSet<>();
+    private final Set<PanelPlan> plans = new LinkedHashSet<>();
 
-    private ProductPlans(PanelMatrix matrix, int tokens, int threads) {
+    private PanelPlans(PanelMatrix matrix, int tokens, int threads) {
         this.matrix = matrix;
         this.kernels = matrix.kernels();
         this.tokens = tokens;
         this.threads = threads;
     }
 
-    static List<ProductPlan> of(PanelMatrix matrix, int tokens, int threads) {
-        ProductPlans list = new ProductPlans(matrix, tokens, threads);
+    static List<PanelPlan> of(PanelMatrix matrix, int tokens, int threads) {
+        PanelPlans list = new PanelPlans(matrix, tokens, threads);
         boolean mayBlock = tokens > STREAMING_TOKENS / 2;
         // Blocks of 256 take so long to decode that unpacking them pays as soon as three tiles share it.
         boolean blockFirst = mayBlock && matrix.layout().inputs() > RowFormat.BLOCK;
@@ -89,7 +89,7 @@ final class ProductPlans {
         PanelLayout layout = matrix.layout();
         int lead = aheadBytes > 0 && layout.inputs() > RowFormat.BLOCK ? layout.unitBytes(kernels.panelRows()) / 3 : 0;
         int prefetchBytes = (aheadBytes / streams + lead) / 64 * 64;
-        plans.add(new ProductPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
+        plans.add(new PanelPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
     }
 
     private void addBlocked() {
@@ -111,6 +111,6 @@ final class ProductPlans {
         PanelLayout layout = unpack ? requireNonNull(kernels.unpacked(matrix.layout())) : matrix.layout();
         int tile = Math.max(1, kernels.maxTileTokens(layout) - shorterBy);
         int taskTokens = Math.ceilDiv(Math.min(tokens, mostTokens), tile) * tile;
-        plans.add(new ProductPlan(tile, unpack, chunkInputs, taskTokens, panels, 0, 1));
+        plans.add(new PanelPlan(tile, unpack, chunkInputs, taskTokens, panels, 0, 1));
     }
 }

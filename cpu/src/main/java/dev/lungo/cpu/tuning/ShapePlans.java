@@ -16,7 +16,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The problems of every thunk with one type and shape, by the numbered cases of step that they meet. */
-public final class Shape<P> {
+public final class ShapePlans<P> {
     private record Search<P>(PlanCache<P> cache, Problem<P> problem) implements PlanSearch {
         @Override
         public PlanKey key() {
@@ -37,7 +37,7 @@ public final class Shape<P> {
     private final BitSet possible = new BitSet();
     private final BitSet usual = new BitSet();
 
-    Shape(Family<P> family, int cases, IntFunction<Problem<P>> problem) {
+    ShapePlans(Family<P> family, int cases, IntFunction<Problem<P>> problem) {
         this.family = family;
         this.problem = problem;
         problems = new AtomicReferenceArray<>(cases);
