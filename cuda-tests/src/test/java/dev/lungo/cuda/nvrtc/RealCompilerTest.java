@@ -9,8 +9,8 @@ import dev.lungo.cuda.attention.Heads;
 import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.headers.Toolkit;
 import dev.lungo.cuda.link.CudaException;
-import dev.lungo.cuda.product.LibraryPlans;
-import dev.lungo.cuda.product.OwnKernels;
+import dev.lungo.cuda.product.CublasPlans;
+import dev.lungo.cuda.product.ProductKernels;
 import dev.lungo.cuda.ranks.Packets;
 import dev.lungo.cuda.ranks.SplitKernel;
 import dev.lungo.cuda.rows.HeadSteps;
@@ -97,8 +97,8 @@ class RealCompilerTest {
         for (ElementType type : List.of(ElementType.F32, ElementType.F16, ElementType.BF16, ElementType.Q5_K)) {
             sources.addAll(List.of(product(type, 16), product(type, 128), RowKernels.lookup(Packing.of(type))));
         }
-        sources.add(LibraryPlans.expandSource(Packing.of(ElementType.F16)));
-        sources.add(LibraryPlans.expandSource(Packing.of(ElementType.Q5_K)));
+        sources.add(CublasPlans.expandSource(Packing.of(ElementType.F16)));
+        sources.add(CublasPlans.expandSource(Packing.of(ElementType.Q5_K)));
 
         sources.addAll(attention(128, KvType.F16, RowFormat.BF16, 4096));
         sources.addAll(attention(256, KvType.F16, RowFormat.F32, 1));
@@ -138,7 +138,7 @@ class RealCompilerTest {
     }
 
     private static KernelSource product(ElementType type, int tokens) {
-        return OwnKernels.of(type, 4096, tokens, SMALLEST.processors())
+        return ProductKernels.of(type, 4096, tokens, SMALLEST.processors())
                 .getFirst()
                 .source(Packing.of(type));
     }

@@ -31,12 +31,12 @@ final class ProductOperation implements Operation<Product> {
     private static final int MOST_TIMED_MATRICES = 32;
 
     private final Workshop workshop;
-    private final Supplier<Optional<LibraryPlans>> library;
+    private final Supplier<Optional<CublasPlans>> library;
     private final Product example;
     private final Packing packing;
     private final List<Matrix> matrices = new ArrayList<>();
 
-    ProductOperation(Workshop workshop, Supplier<Optional<LibraryPlans>> library, Product example) {
+    ProductOperation(Workshop workshop, Supplier<Optional<CublasPlans>> library, Product example) {
         this.workshop = workshop;
         this.library = library;
         this.example = example;
@@ -80,13 +80,13 @@ final class ProductOperation implements Operation<Product> {
     private List<Candidate<Plan<Product>>> candidates(int tokens) {
         ElementType type = packing.type();
         List<Candidate<Plan<Product>>> candidates = new ArrayList<>();
-        for (OwnKernel kernel : ownKernels(tokens)) {
+        for (ProductKernel kernel : ownKernels(tokens)) {
             candidates.add(new Candidate<>(
                     kernel.tag(), 0, kernel.deterministic(type), () -> kernel.plan(workshop.kernels(), packing)));
         }
-        if (LibraryPlans.suits(type, tokens, workshop.sameBits())) {
+        if (CublasPlans.suits(type, tokens, workshop.sameBits())) {
             // With same bits, only a search may let the library in.
-            boolean first = !workshop.sameBits() && tokens >= (LibraryPlans.readsDirectly(type) ? 4 : 256);
+            boolean first = !workshop.sameBits() && tokens >= (CublasPlans.readsDirectly(type) ? 4 : 256);
             library.get()
                     .ifPresent(plans ->
                             candidates.addAll(first ? 0 : candidates.size(), plans.candidates(example, tokens)));
@@ -94,13 +94,13 @@ final class ProductOperation implements Operation<Product> {
         return candidates;
     }
 
-    private List<OwnKernel> ownKernels(int tokens) {
-        return OwnKernels.of(
+    private List<ProductKernel> ownKernels(int tokens) {
+        return ProductKernels.of(
                 packing.type(), example.matrix().rows(), tokens, workshop.gpu().processors());
     }
 
     private Trial<Plan<Product>> trial(int tokens) {
-        OwnKernel reference = ownKernels(tokens).stream()
+        ProductKernel reference = ownKernels(tokens).stream()
                 .filter(kernel -> kernel.deterministic(packing.type()))
                 .findFirst()
                 .orElseThrow();

@@ -28,9 +28,9 @@ public final class Products implements AutoCloseable {
 
     /** The most that any plan for this matrix needs. */
     public long workspaceBytes(Matrix matrix) {
-        boolean used = LibraryPlans.suits(
+        boolean used = CublasPlans.suits(
                 matrix.packing().type(), StepShape.bucket(workshop.limits().tokens()), workshop.sameBits());
-        return Workspace.BASE_BYTES + (used ? LibraryPlans.expandedBytes(matrix) : 0);
+        return Workspace.BASE_BYTES + (used ? CublasPlans.expandedBytes(matrix) : 0);
     }
 
     public Work work(Product product, Workspace workspace) {
@@ -39,7 +39,7 @@ public final class Products implements AutoCloseable {
                 List.of(matrix.packing(), matrix.rows(), matrix.columns(), product.addedKind(), product.rows()),
                 _ -> new ProductOperation(
                         workshop,
-                        () -> cublas.get().map(library -> new LibraryPlans(workshop, library, workspace)),
+                        () -> cublas.get().map(library -> new CublasPlans(workshop, library, workspace)),
                         product));
         operation.add(matrix);
         return planner.work(operation, product);

@@ -67,7 +67,7 @@ public final class CudaProgram implements Program {
     private final MemorySegment pinnedLogits;
     private final StepBuffer step;
     private final Ranking ranking;
-    private final Pass pass;
+    private final CurrentRun currentRun;
     private final Buffers buffers;
     private final int thunkCount;
     private final ThunkExecutor executor;
@@ -125,8 +125,8 @@ public final class CudaProgram implements Program {
         pinnedLogits = memory.pinned(4L * logitsWidth);
         step = new StepBuffer(layout, pinnedStep, network.vocabulary(), part == null ? Stripe.WHOLE : part.stripe());
         ranking = new Ranking(workshop, memory, logits, logitsWidth);
-        pass = new Pass(streams, step);
-        List<Thunk> thunks = lowering.thunks(pass);
+        currentRun = new CurrentRun(streams, step);
+        List<Thunk> thunks = lowering.thunks(currentRun);
         thunkCount = thunks.size();
         buffers = placement.buffers();
         // Checking copies each thunk's ranges, which the host cannot reach.
@@ -208,7 +208,7 @@ public final class CudaProgram implements Program {
 
     /** Without ranks, the capture happens while the GPU is busy with the step itself. */
     private void runThunks(StepShape shape) {
-        pass.begin(new Pass.Launch(), shape);
+        currentRun.begin(new CurrentRun.Launch(), shape);
         executor.run(buffers, runOptions);
         if (replays.wants(shape)) {
             if (rank != null) {
@@ -217,7 +217,7 @@ public final class CudaProgram implements Program {
                 rank.finish();
             }
             GraphIndex index = new GraphIndex(thunkCount);
-            pass.begin(new Pass.Capture(index), shape);
+            currentRun.begin(new CurrentRun.Capture(index), shape);
             try (Span _ = Profiler.global().operation("capture graph")) {
                 replays.add(new Replays.Entry(shape, stream.capture(() -> executor.run(buffers, runOptions)), index));
             } catch (CudaException | RunException e) {
@@ -245,7 +245,7 @@ public final class CudaProgram implements Program {
             stream.replay(replay.graph());
         }
         int[] operationOfNode = new int[replay.index().nodes()];
-        pass.begin(new Pass.Trace(replay.index(), operationOfNode), replay.shape());
+        currentRun.begin(new CurrentRun.Trace(replay.index(), operationOfNode), replay.shape());
         executor.run(buffers, runOptions);
         GpuTracer.GLOBAL.linkReplay(launch, operationOfNode);
     }

@@ -19,7 +19,7 @@ record GpuThunk(
         Workload workload,
         List<BufferUse> bufferUses,
         List<ResourceUse> resourceUses,
-        Pass pass)
+        CurrentRun currentRun)
         implements Thunk {
     static final String COLLECTIVE = "Collective";
 
@@ -44,7 +44,7 @@ record GpuThunk(
 
     @Override
     public Completion execute(RunContext context) {
-        pass.add(this);
+        currentRun.add(this);
         return Completion.done();
     }
 }

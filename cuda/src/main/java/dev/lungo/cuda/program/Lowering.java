@@ -94,7 +94,7 @@ final class Lowering {
         return logits;
     }
 
-    List<Thunk> thunks(Pass pass) {
+    List<Thunk> thunks(CurrentRun currentRun) {
         List<Thunk> thunks = new ArrayList<>();
         for (Node node : nodes) {
             thunks.add(new GpuThunk(
@@ -104,7 +104,7 @@ final class Lowering {
                     new NodeWork(node, kvType).workload(),
                     placement.uses(node),
                     node.op() instanceof Op.Transfer ? List.of(turn) : List.of(),
-                    pass));
+                    currentRun));
         }
         return thunks;
     }

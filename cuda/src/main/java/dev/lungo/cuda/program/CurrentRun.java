@@ -9,7 +9,7 @@ import dev.lungo.runtime.recording.ThreadLog;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the thunks what the executor's current run is for. Only the thread that runs the program touches it. */
-final class Pass {
+final class CurrentRun {
     sealed interface Purpose {}
 
     record Launch() implements Purpose {}
@@ -25,7 +25,7 @@ final class Pass {
     private StepShape shape = new StepShape(0, 0, 0, 0);
     private Purpose purpose = new Launch();
 
-    Pass(Streams streams, StepBuffer step) {
+    CurrentRun(Streams streams, StepBuffer step) {
         this.streams = streams;
         this.step = step;
     }

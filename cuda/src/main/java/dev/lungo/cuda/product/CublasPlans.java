@@ -22,7 +22,7 @@ import java.util.Map;
  * Products by cuBLASLt. It reads BF16 and F32 weights where they lie. Others are first expanded to BF16, a slice at a time
  * and for this one product, which rounds them about as much as their inputs are.
  */
-public final class LibraryPlans {
+public final class CublasPlans {
     /** With fewer tokens, writing and reading the expanded weights takes longer than our own product. */
     static final int LEAST_TOKENS_TO_EXPAND = 128;
 
@@ -36,7 +36,7 @@ public final class LibraryPlans {
     private final CublasLt library;
     private final Workspace workspace;
 
-    LibraryPlans(Workshop workshop, CublasLt library, Workspace workspace) {
+    CublasPlans(Workshop workshop, CublasLt library, Workspace workspace) {
         this.workshop = workshop;
         this.library = library;
         this.workspace = workspace;

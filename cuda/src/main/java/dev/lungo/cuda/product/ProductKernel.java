@@ -11,7 +11,7 @@ import dev.lungo.graph.weights.ElementType;
 import java.util.Map;
 
 /** A variant of one of our own product kernels. */
-public sealed interface OwnKernel {
+public sealed interface ProductKernel {
     String tag();
 
     KernelSource source(Packing packing);
@@ -42,7 +42,7 @@ public sealed interface OwnKernel {
     }
 
     /** See {@code product_plain.cu}. */
-    record Plain(int warps, int tokens, int depth, int prefetchKib) implements OwnKernel {
+    record Plain(int warps, int tokens, int depth, int prefetchKib) implements ProductKernel {
         @Override
         public String tag() {
             return "plain-w" + warps + "-t" + tokens + "-d" + depth + "-p" + prefetchKib;
@@ -70,7 +70,7 @@ public sealed interface OwnKernel {
 
     /** See {@code product_stream.cu}. */
     record Streamed(int warps, int rowTiles, int tokenTiles, int depth, int blocks, int prefetchKib)
-            implements OwnKernel {
+            implements ProductKernel {
         @Override
         public String tag() {
             return "stream-w" + warps + "-r" + 16 * rowTiles + "-t" + 8 * tokenTiles + "-d" + depth + "-b" + blocks
@@ -106,7 +106,7 @@ public sealed interface OwnKernel {
     }
 
     /** See {@code product_tiles.cu}. */
-    record Tiled(int warps, int rowTiles, int tokenTiles) implements OwnKernel {
+    record Tiled(int warps, int rowTiles, int tokenTiles) implements ProductKernel {
         private static final int TOKEN_BYTES = 2 * Packing.CHUNK + 32;
 
         @Override

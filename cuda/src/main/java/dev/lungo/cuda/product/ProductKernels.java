@@ -1,23 +1,23 @@
 package dev.lungo.cuda.product;
 
-import dev.lungo.cuda.product.OwnKernel.Plain;
-import dev.lungo.cuda.product.OwnKernel.Streamed;
-import dev.lungo.cuda.product.OwnKernel.Tiled;
+import dev.lungo.cuda.product.ProductKernel.Plain;
+import dev.lungo.cuda.product.ProductKernel.Streamed;
+import dev.lungo.cuda.product.ProductKernel.Tiled;
 import dev.lungo.graph.weights.ElementType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Which variants of our own kernels are worth trying for a product. */
-public final class OwnKernels {
-    private OwnKernels() {}
+public final class ProductKernels {
+    private ProductKernels() {}
 
     /** The best guess first. At least one is deterministic. */
-    public static List<OwnKernel> of(ElementType type, int rows, int tokens, int processors) {
+    public static List<ProductKernel> of(ElementType type, int rows, int tokens, int processors) {
         if (type == ElementType.F32) {
             return List.of(new Plain(4, tokens == 1 ? 1 : 4, 4, 0));
         }
-        Set<OwnKernel> kernels = new LinkedHashSet<>();
+        Set<ProductKernel> kernels = new LinkedHashSet<>();
         boolean floats = !type.isQuantized();
         if (floats && tokens <= 2) {
             kernels.addAll(List.of(
