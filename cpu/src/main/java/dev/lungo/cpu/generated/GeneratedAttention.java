@@ -21,9 +21,9 @@ final class GeneratedAttention implements AttentionKernels {
                 scores,
                 i -> cache.get(
                         List.of("scores", layout, i, scale),
-                        asm -> new CacheGenerator(asm, layout).scores(i + 1, scale)));
+                        asm -> new AttentionGenerator(asm, layout).scores(i + 1, scale)));
         Arrays.setAll(
-                mix, i -> cache.get(List.of("mix", layout, i), asm -> new CacheGenerator(asm, layout).mix(i + 1)));
+                mix, i -> cache.get(List.of("mix", layout, i), asm -> new AttentionGenerator(asm, layout).mix(i + 1)));
         softmax = cache.get(List.of("softmax", layout), asm -> new SoftmaxGenerator(asm, layout).softmax());
         merge = cache.get(List.of("merge", layout), asm -> new SoftmaxGenerator(asm, layout).merge());
         finish = cache.get(List.of("finish", layout), asm -> new SoftmaxGenerator(asm, layout).finish());

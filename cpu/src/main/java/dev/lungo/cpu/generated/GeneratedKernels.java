@@ -76,7 +76,7 @@ public final class GeneratedKernels implements Kernels {
 
     @Override
     public KvWriter kvWriter(KvLayout layout) {
-        Kernel kernel = cache.get(List.of("write", layout), asm -> new CacheGenerator(asm, layout).write());
+        Kernel kernel = cache.get(List.of("write", layout), asm -> new KvWriterGenerator(asm, layout).generate());
         return (key, value, keyTo, valueTo) -> kernel.call(key, value, keyTo, valueTo, 0, 0, 0, 0);
     }
 

@@ -22,8 +22,8 @@ import dev.lungo.cpu.x86.Vec;
 import dev.lungo.cpu.x86.Vecs;
 import dev.lungo.graph.backend.KvType;
 
-/** The kernels that touch the KV cache: its writer, and attention's two small matrix products. */
-final class CacheGenerator {
+/** Attention's two small matrix products, which read the KV cache. */
+final class AttentionGenerator {
     private static final int PREFETCH_BYTES = 2048;
 
     /** More independent sums than this hide no more latency. */
@@ -37,48 +37,13 @@ final class CacheGenerator {
     /** What one vector's worth of elements takes in the cache. */
     private final int cachedBytes;
 
-    CacheGenerator(Assembler asm, KvLayout layout) {
+    AttentionGenerator(Assembler asm, KvLayout layout) {
         this.asm = asm;
         this.layout = layout;
         scaled = layout.type() == KvType.Q8_0;
         lanes = asm.target().lanes();
         vectorBytes = asm.target().vectorBytes();
         cachedBytes = lanes * layout.type().bytes();
-    }
-
-    /** The kernel behind {@link KvWriter}. */
-    void write() {
-        Gpr key = asm.argument();
-        Gpr value = asm.argument();
-        Gpr keyDestination = asm.argument();
-        Gpr valueDestination = asm.argument();
-        if (scaled) {
-            new CacheQuantizer(asm, layout).write(key, value, keyDestination, valueDestination);
-            return;
-        }
-        int elementBytes = layout.type().bytes();
-        Mem rounded = asm.local(layout.valueBytes());
-        round(key, rounded);
-        round(value, valueDestination.at(0));
-        for (int i = 0; i < layout.headSize(); i++) {
-            asm.copyScalar(
-                    keyDestination.at(i * layout.keyElementStrideBytes()),
-                    rounded.plus(i * elementBytes),
-                    elementBytes);
-        }
-    }
-
-    private void round(Gpr from, Mem to) {
-        try (Vec x = asm.borrow("x")) {
-            for (int v = 0; v < layout.paddedHeadSize() / lanes; v++) {
-                asm.load(x, from.at(v * vectorBytes), layout.headSize() - v * lanes);
-                if (layout.type() == KvType.F16) {
-                    asm.storeAsF16(to.plus(v * cachedBytes), x);
-                } else {
-                    asm.store(to.plus(v * cachedBytes), x);
-                }
-            }
-        }
     }
 
     /** {@link AttentionKernels#scores}: lanes are positions, and the loop runs over a head's elements. */
