@@ -131,16 +131,16 @@ final class HeadWorker {
     }
 
     /** Gives the log-sum-exp. */
-    private float finishPart(int position, long partial, long output) {
+    private float finishPart(int position, long result, long output) {
         if (state.firstVisible(position) == state.endVisible(position)) {
             for (int i = 0; i < layout.headSize(); i++) {
                 Raw.putFloat(output, i, 0);
             }
             return Float.NEGATIVE_INFINITY;
         }
-        kernels.finish(partial, output);
-        return Raw.getFloat(partial + AttentionKernels.highestOffset(layout))
-                + (float) StrictMath.log(Raw.getFloat(partial + AttentionKernels.totalOffset(layout)));
+        kernels.finish(result, output);
+        return Raw.getFloat(result + AttentionKernels.highestOffset(layout))
+                + (float) StrictMath.log(Raw.getFloat(result + AttentionKernels.totalOffset(layout)));
     }
 
     /** The partials of a block of one token over the one segment at {@code start}. */

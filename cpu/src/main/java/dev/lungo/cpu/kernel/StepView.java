@@ -70,6 +70,15 @@ public final class StepView {
         return firstPosition(sequence) + rowCount(sequence);
     }
 
+    /** The length of the longest sequence. */
+    public int depth() {
+        int depth = 0;
+        for (int sequence = 0; sequence < sequences(); sequence++) {
+            depth = Math.max(depth, length(sequence));
+        }
+        return depth;
+    }
+
     public int seat(int sequence) {
         return get(layout.seat(sequence));
     }

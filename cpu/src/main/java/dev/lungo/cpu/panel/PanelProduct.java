@@ -28,7 +28,10 @@ final class PanelProduct implements Product {
     private final long unitInputBytes;
     private final long panelOutputBytes;
 
-    /** By height, for a single panel and then for all streams, made when first needed. Threads may race to fill a slot, and then store the same immutable tile. */
+    /**
+     * By height, for a single panel and then for all streams, made when first needed. Threads may race to fill a slot,
+     * and then store the same immutable tile.
+     */
     private final @Nullable Tile[] tiles;
 
     PanelProduct(PanelMatrix matrix, PanelPlan plan) {

@@ -58,12 +58,8 @@ final class AttendAction implements Action, Parallel {
     public void run(RunContext context, Operands operands, int rows) {
         this.context = context;
         StepView step = operands.step();
-        int depth = 0;
-        for (int sequence = 0; sequence < step.sequences(); sequence++) {
-            depth = Math.max(depth, step.firstPosition(sequence) + step.rowCount(sequence));
-        }
-        HeldPlan<AttentionPlan> held = plans.choose(
-                Planner.attentionCase(rows, Math.ceilDiv(depth, stripe.count()), rows == step.sequences()));
+        int depth = Math.ceilDiv(step.depth(), stripe.count());
+        HeldPlan<AttentionPlan> held = plans.choose(Planner.attentionCase(rows, depth, rows == step.sequences()));
         attention.use(held.plan());
         ThreadLog log = Recorder.GLOBAL.log();
         if (log != null) {
@@ -83,7 +79,7 @@ final class AttendAction implements Action, Parallel {
         long pairs = 0;
         for (int sequence = 0; sequence < step.sequences(); sequence++) {
             int first = step.firstPosition(sequence);
-            int end = first + step.rowCount(sequence);
+            int end = step.length(sequence);
             positions += end - mask.firstVisible(first);
             pairs += mask.pairs(first, end);
         }

@@ -75,7 +75,7 @@ final class Lowering {
         }
         for (int i = 0; i < nodes.size(); i++) {
             Node node = nodes.get(i);
-            Rows rows = (node.outputs().isEmpty() ? node.input() : node.output()).rows();
+            Rows rows = NodeThunk.rowsOf(node);
             if (ranks == null) {
                 add(node, i, actions.get(i).orElseThrow(), layout, BufferUse.read(STEP, 0, layout.bytes()));
                 continue;

@@ -20,9 +20,14 @@ final class NodeThunk implements Thunk {
 
     NodeThunk(Node node, Workload workload, Action action, Operands operands) {
         this.workload = workload;
-        rows = (node.outputs().isEmpty() ? node.input() : node.output()).rows();
+        rows = rowsOf(node);
         this.action = action;
         this.operands = operands;
+    }
+
+    /** Which of a step's counts says how many rows the node has. */
+    static Rows rowsOf(Node node) {
+        return (node.outputs().isEmpty() ? node.input() : node.output()).rows();
     }
 
     @Override

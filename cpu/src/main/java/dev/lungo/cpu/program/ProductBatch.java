@@ -35,9 +35,8 @@ final class ProductBatch implements WorkerPool.Loop {
         firstTasks = new int[capacity + 1];
     }
 
-    ProductBatch clear() {
+    void clear() {
         count = 0;
-        return this;
     }
 
     /** The arguments are those of {@link Product#run}. */

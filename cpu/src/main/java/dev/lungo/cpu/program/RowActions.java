@@ -63,18 +63,20 @@ final class RowActions {
         return new RowLoop(node.output().width() / 4) {
             @Override
             void row(Operands at, long row, int lane) {
-                long to = at.output(0) + row * outputStrideBytes;
-                for (int i = 0; i < runs.size(); i++) {
-                    Raw.copy(
-                            at.input(0)
-                                    + row * inputStrideBytes
-                                    + 4L * runs.get(i).first(),
-                            to,
-                            4L * runs.get(i).count());
-                    to += 4L * runs.get(i).count();
-                }
+                copyColumns(at.input(0) + row * inputStrideBytes, runs, at.output(0) + row * outputStrideBytes);
             }
         };
+    }
+
+    /** Puts some of a row's columns side by side, and gives the address after them. */
+    static long copyColumns(long row, List<Run> runs, long output) {
+        long to = output;
+        for (int i = 0; i < runs.size(); i++) {
+            Run run = runs.get(i);
+            Raw.copy(row + 4L * run.first(), to, 4L * run.count());
+            to += 4L * run.count();
+        }
+        return to;
     }
 
     static Action pool(Node node, Pooling pooling, RowKernel addScaled, int lanes) {

@@ -128,18 +128,8 @@ final class Transfer {
         for (int peer = 0; peer < group.size(); peer++) {
             List<Run> columns = op.columns().get(peer);
             for (int i = 0, count = rowsTo(peer); i < count; i++) {
-                long row = input
-                        + strideBytes
-                                * (routing == null
-                                        ? i
-                                        : routing.sent(op.route(), peer).get(i));
-                for (int run = 0; run < columns.size(); run++) {
-                    Raw.copy(
-                            row + 4L * columns.get(run).first(),
-                            to,
-                            4L * columns.get(run).count());
-                    to += 4L * columns.get(run).count();
-                }
+                int row = routing == null ? i : routing.sent(op.route(), peer).get(i);
+                to = RowActions.copyColumns(input + row * strideBytes, columns, to);
             }
         }
         work = group.issue(call);
@@ -156,15 +146,9 @@ final class Transfer {
         for (int peer = 0; peer < group.size(); peer++) {
             long bytes = 4L * op.widths().get(peer);
             for (int i = 0, count = rowsFrom(peer); i < count; i++, from += bytes) {
-                Raw.copy(
-                        from,
-                        firstColumn
-                                + strideBytes
-                                        * (routing == null
-                                                ? i
-                                                : routing.received(op.route(), peer)
-                                                        .get(i)),
-                        bytes);
+                int row =
+                        routing == null ? i : routing.received(op.route(), peer).get(i);
+                Raw.copy(from, firstColumn + row * strideBytes, bytes);
             }
             firstColumn += op.route().joinsColumns() ? bytes : 0;
         }
