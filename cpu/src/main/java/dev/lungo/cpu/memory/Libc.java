@@ -21,8 +21,8 @@ public final class Libc {
     private static final int MADV_NOHUGEPAGE = 15;
 
     /**
-     * Every call here takes at most six integers or pointers, which all 64-bit conventions pass in registers. One
-     * handle for all of them saves linking five more at start-up.
+     * Every call here takes at most six integers or pointers, and on all 64-bit systems a function ignores those that it
+     * does not declare. One handle for all of them saves linking five more at start-up.
      */
     private static final MethodHandle CALL = Linker.nativeLinker()
             .downcallHandle(
@@ -30,7 +30,10 @@ public final class Libc {
 
     private Libc() {}
 
-    /** Zeroed memory that costs nothing until it is touched, or 0 if the system refuses. */
+    /**
+     * Zeroed memory, or 0 if the system refuses. It takes no RAM until it is touched, but Windows counts all of it
+     * against its commit limit.
+     */
     public static long reserve(long bytes) {
         if (!LINUX) {
             return call("calloc", bytes, 1, 0, 0, 0);

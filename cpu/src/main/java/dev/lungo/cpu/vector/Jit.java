@@ -22,6 +22,10 @@ final class Jit {
             warn(level.equals("0") ? "-XX:TieredStopAtLevel=0 or -Xint" : "-Xint");
         } else if (!level.equals("4") && flag("TieredCompilation", "true").equals("true")) {
             warn("-XX:TieredStopAtLevel=" + level);
+        } else if (flag("CompilationMode", "default").equals("quick-only")) {
+            warn("-XX:CompilationMode=quick-only");
+        } else if (System.getProperty("java.vm.info", "").contains("emulated-client")) {
+            warn("-XX:+NeverActAsServerClassMachine");
         }
     }
 

@@ -6,9 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.lungo.cpu.CpuBackend;
 import dev.lungo.cpu.Isa;
+import dev.lungo.cpu.memory.NativeMemory;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -19,6 +22,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the conformance suite cannot see from one JVM. It vouches for the results that these tests compare with. */
@@ -52,7 +56,14 @@ class VectorKernelsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=3", "-Xint"})
+    @ValueSource(
+            strings = {
+                "-XX:TieredStopAtLevel=1",
+                "-XX:TieredStopAtLevel=3",
+                "-XX:CompilationMode=quick-only",
+                "-XX:+NeverActAsServerClassMachine",
+                "-Xint"
+            })
     void withoutTheOptimisingCompilerTheyWarnOnceAndGiveTheSameBits(String flag) throws Exception {
         List<String> lines =
                 launch(Workload.class, MODULE, flag, "-Djava.util.logging.SimpleFormatter.format=%3$s: %5$s%n");
@@ -68,6 +79,13 @@ class VectorKernelsTest {
     void withoutTheModuleTheOtherKernelsStillOpen() throws Exception {
         assertThat(launch(OpenEach.class))
                 .contains("vector: the JVM needs --add-modules jdk.incubator.vector", "scalar: opened");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Windows 11, amd64", "Mac OS X, x86_64", "Mac OS X, aarch64", "Linux, aarch64"})
+    void theyAreTheChoiceWhereNoCodeIsGenerated(String system, String architecture) throws Exception {
+        assertThat(launch(Survey.class, MODULE, "-Dpretend.name=" + system, "-Dpretend.arch=" + architecture))
+                .contains("Kernels: vector", "memory: 0");
     }
 
     @Test
@@ -122,6 +140,21 @@ class VectorKernelsTest {
         String output = new String(child.getInputStream().readAllBytes(), UTF_8);
         assertThat(child.waitFor()).as(output).isZero();
         return output.lines().toList();
+    }
+
+    static final class Survey {
+        private Survey() {}
+
+        static void main() {
+            // The JDK picks its calling convention by these properties too, so it must see the true ones first.
+            var _ = Linker.nativeLinker();
+            System.setProperty("os.name", System.getProperty("pretend.name"));
+            System.setProperty("os.arch", System.getProperty("pretend.arch"));
+            new CpuBackend().survey().forEach((topic, finding) -> System.out.println(topic + ": " + finding));
+            try (NativeMemory memory = NativeMemory.sparse()) {
+                System.out.println("memory: " + memory.allocate(1 << 20).get(JAVA_SHORT, 1 << 19));
+            }
+        }
     }
 
     static final class OpenEach {
