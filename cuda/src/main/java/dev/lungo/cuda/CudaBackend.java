@@ -1,18 +1,13 @@
 package dev.lungo.cuda;
 
-import dev.lungo.cuda.cublas.CublasLt;
-import dev.lungo.cuda.cudnn.Cudnn;
-import dev.lungo.cuda.cupti.Cupti;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.Driver;
-import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.driver.PlatformThread;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.LibrarySearch;
-import dev.lungo.cuda.nccl.Nccl;
-import dev.lungo.cuda.nvrtc.Nvrtc;
 import dev.lungo.cuda.program.CudaProgram;
+import dev.lungo.cuda.program.Platform;
 import dev.lungo.cuda.weights.Matrix;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Program;
@@ -23,12 +18,11 @@ import dev.lungo.runtime.plans.Machine;
 import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
-import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs networks on an NVIDIA GPU. Making one opens no library. */
 public final class CudaBackend implements Backend {
@@ -38,6 +32,8 @@ public final class CudaBackend implements Backend {
     private final Supplier<LibrarySearch> libraries;
     /** Empty for the first, or for a rank its own. */
     private final OptionalInt number;
+
+    private @Nullable Platform opened;
 
     public CudaBackend() {
         this(LibrarySearch::here, OptionalInt.empty());
@@ -80,47 +76,12 @@ public final class CudaBackend implements Backend {
 
     @Override
     public Map<String, String> survey() {
-        LibrarySearch search = libraries.get();
-        Map<String, String> survey = new LinkedHashMap<>();
-        survey.put("CUDA", finding(() -> {
-            platform();
-            return "available with --device cuda, but this back end has not yet been run on a GPU";
-        }));
-        Map<String, String> gpus = new LinkedHashMap<>();
-        survey.put("  Driver", finding(() -> {
-            Driver driver = new Driver(search);
-            for (int i = 0; i < driver.gpuCount(); i++) {
-                Gpu gpu = Gpu.of(driver, i);
-                gpus.put(
-                        "  cuda:" + i,
-                        String.format(
-                                Locale.ROOT,
-                                "%s, compute capability %s, %,d MB",
-                                gpu.name(),
-                                gpu.capability(),
-                                gpu.memoryBytes() >> 20));
-            }
-            return "CUDA " + driver.version();
-        }));
-        if (gpus.isEmpty()) {
-            // Without a GPU, the libraries are of no interest.
-            return Map.of("CUDA", survey.get("CUDA"));
-        }
-        survey.putAll(gpus);
-        survey.put("  NVRTC", finding(() -> {
-            Nvrtc nvrtc = new Nvrtc(search);
-            return nvrtc.version() + ", " + nvrtc.location();
-        }));
-        survey.put("  cuBLASLt", finding(() -> CublasLt.describe(search)));
-        survey.put("  cuDNN", finding(() -> Cudnn.describe(search)));
-        survey.put("  CUPTI", finding(() -> new Cupti(search).describe()));
-        survey.put("  NCCL", finding(() -> new Nccl(search).describe()));
-        return survey;
+        return Survey.of(libraries, this::platform);
     }
 
     @Override
     public OptionalLong freeMemoryBytes() {
-        CudaProgram.Platform platform = platform();
+        Platform platform = platform();
         return PlatformThread.call(() -> {
             try (GpuUse _ = GpuUse.begin();
                     Context context = new Context(platform.driver(), platform.gpu())) {
@@ -132,7 +93,15 @@ public final class CudaBackend implements Backend {
 
     @Override
     public Machine machine(int threads) {
-        return machine(platform());
+        Platform platform = platform();
+        return new Machine(
+                platform.gpu().name(),
+                0,
+                1,
+                Release.version(),
+                KERNEL_VERSION,
+                Runtime.version().feature(),
+                platform.versions());
     }
 
     @Override
@@ -147,45 +116,19 @@ public final class CudaBackend implements Backend {
         if (options.isa() != null) {
             throw new IllegalArgumentException("isa chooses among the CPU's kernels. Leave it out to run on a GPU.");
         }
-        CudaProgram.Platform platform = platform();
+        Platform platform = platform();
         PlanOptions planOptions =
                 PlanOptions.defaults().withMode(options.planMode()).withDeterministic(options.sameBits());
         PlanStore store = options.planStore();
-        Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(platform), planOptions);
+        Plans plans = store == null ? Plans.inMemory(planOptions) : Plans.open(store, machine(0), planOptions);
         return PlatformThread.call(() -> CudaProgram.compile(network, options, platform, plans));
     }
 
-    private CudaProgram.Platform platform() {
-        LibrarySearch search = libraries.get();
-        Driver driver = new Driver(search);
-        Gpu gpu = Gpu.of(driver, number.orElse(0));
-        gpu.requireSupported();
-        return new CudaProgram.Platform(driver, gpu, new Nvrtc(search), search);
-    }
-
-    private static Machine machine(CudaProgram.Platform platform) {
-        // A library's plans were checked with one build of it, and their tags may mean others in the next.
-        String versions = "CUDA %s, NVRTC %s, cuBLASLt %x, cuDNN %x"
-                .formatted(
-                        platform.driver().version(),
-                        platform.nvrtc().version(),
-                        platform.libraries().fingerprint(CublasLt.SONAME),
-                        platform.libraries().fingerprint(Cudnn.SONAME));
-        return new Machine(
-                platform.gpu().name(),
-                0,
-                1,
-                Release.version(),
-                KERNEL_VERSION,
-                Runtime.version().feature(),
-                versions);
-    }
-
-    private static String finding(Supplier<String> probe) {
-        try {
-            return probe.get();
-        } catch (CudaException e) {
-            return "no: " + e.getMessage();
+    /** A load asks several times, and each opening searches the disk. */
+    private synchronized Platform platform() {
+        if (opened == null) {
+            opened = Platform.open(libraries.get(), number.orElse(0));
         }
+        return opened;
     }
 }

@@ -54,6 +54,11 @@ public final class Nvrtc {
         return library.location();
     }
 
+    /** Its version and its file. */
+    public String describe() {
+        return version + ", " + location();
+    }
+
     /** Machine code for a compute capability, such as 90. */
     public byte[] compile(KernelSource source, int architecture) {
         try (Arena arena = Arena.ofConfined()) {

@@ -7,24 +7,18 @@ import dev.lungo.cuda.attention.CudnnPlans;
 import dev.lungo.cuda.cudnn.Cudnn;
 import dev.lungo.cuda.cupti.GpuTracer;
 import dev.lungo.cuda.driver.Context;
-import dev.lungo.cuda.driver.Driver;
-import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.driver.GpuStream;
 import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.driver.Memory;
 import dev.lungo.cuda.driver.PlatformThread;
-import dev.lungo.cuda.link.CudaException;
-import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.cuda.nvrtc.DiskCache;
 import dev.lungo.cuda.nvrtc.Kernels;
-import dev.lungo.cuda.nvrtc.Nvrtc;
 import dev.lungo.cuda.product.Products;
 import dev.lungo.cuda.ranks.GpuRank;
 import dev.lungo.cuda.rows.Ranking;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.cuda.weights.Weights;
 import dev.lungo.cuda.work.Region;
-import dev.lungo.cuda.work.StepShape;
 import dev.lungo.cuda.work.Workshop;
 import dev.lungo.graph.backend.PlanSearch;
 import dev.lungo.graph.backend.Program;
@@ -35,17 +29,9 @@ import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Stripe;
 import dev.lungo.graph.parallel.Rank;
-import dev.lungo.runtime.executor.Buffers;
-import dev.lungo.runtime.executor.RunException;
-import dev.lungo.runtime.executor.RunOptions;
-import dev.lungo.runtime.executor.Thunk;
-import dev.lungo.runtime.executor.ThunkExecutor;
 import dev.lungo.runtime.executor.WorkerPool;
 import dev.lungo.runtime.plans.Plans;
 import dev.lungo.runtime.profiler.Profiler;
-import dev.lungo.runtime.profiler.Span;
-import dev.lungo.runtime.recording.Recorder;
-import dev.lungo.runtime.recording.ThreadLog;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -53,9 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A network lowered to thunks that fill a GPU's streams, with all that they run on. Only platform threads may use it. */
 public final class CudaProgram implements Program {
-    /** What the machine gives a program. */
-    public record Platform(Driver driver, Gpu gpu, Nvrtc nvrtc, LibrarySearch libraries) {}
-
     private final Owned owned;
     private final Context context;
     private final GpuStream stream;
@@ -63,16 +46,10 @@ public final class CudaProgram implements Program {
     private final Placement placement;
     private final Region logits;
     private final int logitsWidth;
-    private final MemorySegment pinnedStep;
     private final MemorySegment pinnedLogits;
     private final StepBuffer step;
     private final Ranking ranking;
-    private final CurrentRun currentRun;
-    private final Buffers buffers;
-    private final int thunkCount;
-    private final ThunkExecutor executor;
-    private final RunOptions runOptions;
-    private final Replays replays;
+    private final StepRunner runner;
     private final Streams streams;
     private final @Nullable GpuRank rank;
 
@@ -113,7 +90,6 @@ public final class CudaProgram implements Program {
         CudnnPlans cudnn =
                 owned.add(new CudnnPlans(workshop, Cudnn.keptBeside(options.planStore())), CudnnPlans::close);
         Attentions attentions = new Attentions(workshop, planner, cudnn);
-        replays = owned.add(new Replays(), Replays::close);
 
         Lowering lowering =
                 new Lowering(network, options.kvType(), workshop, memory, weights, products, attentions, rank);
@@ -121,23 +97,16 @@ public final class CudaProgram implements Program {
         logits = lowering.logits();
         logitsWidth = network.logits().width();
         StepLayout layout = placement.step().layout();
-        pinnedStep = memory.pinned(layout.bytes());
+        MemorySegment pinnedStep = memory.pinned(layout.bytes());
         pinnedLogits = memory.pinned(4L * logitsWidth);
         step = new StepBuffer(layout, pinnedStep, network.vocabulary(), part == null ? Stripe.WHOLE : part.stripe());
         ranking = new Ranking(workshop, memory, logits, logitsWidth);
-        currentRun = new CurrentRun(streams, step);
-        List<Thunk> thunks = lowering.thunks(currentRun);
-        thunkCount = thunks.size();
-        buffers = placement.buffers();
-        // Checking copies each thunk's ranges, which the host cannot reach.
-        executor = ThunkExecutor.of(
-                thunks, options.executor().toBuilder().checking(false).build());
-        streams.plan(executor, number -> thunks.get(number).kind().equals(GpuThunk.COLLECTIVE));
+        runner = owned.add(
+                new StepRunner(lowering, workshop, streams, planner, rank, step, pinnedStep, options.executor()),
+                StepRunner::close);
         if (rank != null) {
             rank.allocate(memory);
         }
-        // Without a pool, every thunk runs on the thread that has entered the context.
-        runOptions = RunOptions.builder().device(platform.gpu().handle()).build();
         weights.load(options.threads() == 0 ? WorkerPool.defaultThreads() : options.threads());
     }
 
@@ -162,92 +131,9 @@ public final class CudaProgram implements Program {
     public void run() {
         try (GpuUse _ = context.use()) {
             ranking.forget();
-            try {
-                stream.upload(placement.step().address(), pinnedStep, step.usedBytes());
-                if (rank == null) {
-                    runAlone();
-                } else {
-                    runAmong(rank);
-                }
-            } catch (RuntimeException | Error e) {
-                if (rank != null) {
-                    // Or a collective in the stream would wait for ever.
-                    rank.rank().abort(e);
-                }
-                streams.drain();
-                throw e;
-            }
+            runner.run();
         }
         plans().endStep();
-    }
-
-    private void runAlone() {
-        Replays.Entry replay = replays.find(step, step.tokens(), planner.revision());
-        if (replay == null) {
-            runThunks(StepShape.of(step));
-        } else {
-            replay(replay);
-        }
-        stream.synchronize();
-    }
-
-    private void runAmong(GpuRank own) {
-        if (replays.agreeWith(own.rank().world(), planner.revision())) {
-            own.forgetBuckets();
-        }
-        StepShape shape = own.begin(StepShape.of(step), pinnedStep, placement.step());
-        Replays.Entry replay = replays.find(step, shape.shareRows(), planner.revision());
-        if (replay == null) {
-            runThunks(shape);
-        } else {
-            own.replay(() -> replay(replay));
-        }
-        stream.synchronize();
-        own.finish();
-    }
-
-    /** Without ranks, the capture happens while the GPU is busy with the step itself. */
-    private void runThunks(StepShape shape) {
-        currentRun.begin(new CurrentRun.Launch(), shape);
-        executor.run(buffers, runOptions);
-        if (replays.wants(shape)) {
-            if (rank != null) {
-                // Making a graph can wait for the GPU inside the driver, and so for a sibling thread's collective.
-                stream.synchronize();
-                rank.finish();
-            }
-            GraphIndex index = new GraphIndex(thunkCount);
-            currentRun.begin(new CurrentRun.Capture(index), shape);
-            try (Span _ = Profiler.global().operation("capture graph")) {
-                replays.add(new Replays.Entry(shape, stream.capture(() -> executor.run(buffers, runOptions)), index));
-            } catch (CudaException | RunException e) {
-                if (rank != null && e instanceof RunException) {
-                    // It may be NCCL's, whose communicator is then of no more use.
-                    throw e;
-                }
-                // This throws if the step itself has faulted. Otherwise it needs no graph.
-                stream.synchronize();
-                replays.giveUp(e);
-            }
-        }
-    }
-
-    /** For a trace, the thunks run as well, while the GPU is busy, and launch nothing. */
-    private void replay(Replays.Entry replay) {
-        ThreadLog log = Recorder.GLOBAL.log();
-        if (log == null) {
-            stream.replay(replay.graph());
-            return;
-        }
-        int launch;
-        try (Span _ = Profiler.global().operation("replay graph")) {
-            launch = log.operation();
-            stream.replay(replay.graph());
-        }
-        int[] operationOfNode = new int[replay.index().nodes()];
-        currentRun.begin(new CurrentRun.Trace(replay.index(), operationOfNode), replay.shape());
-        executor.run(buffers, runOptions);
-        GpuTracer.GLOBAL.linkReplay(launch, operationOfNode);
     }
 
     @Override
@@ -311,7 +197,7 @@ public final class CudaProgram implements Program {
 
     @Override
     public String describe() {
-        return executor.dump();
+        return runner.describe();
     }
 
     @Override
