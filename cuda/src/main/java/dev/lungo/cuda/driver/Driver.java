@@ -24,8 +24,7 @@ public final class Driver {
 
     /** @throws CudaException if there is no driver, or it cannot be used */
     public Driver(LibrarySearch search) {
-        library = search.openDriver(
-                "libcuda.so.1", "It is part of NVIDIA's driver: install version 580 or later, on Linux.");
+        library = search.openDriver("libcuda.so.1", "It is part of NVIDIA's driver: install version 580 or later.");
         version = (int) query(cuDriverGetVersion);
         if (version < MAJOR * 1000) {
             throw new CudaException(

@@ -45,7 +45,13 @@ public final class LibrarySearch {
         return new LibrarySearch(List.copyOf(folders), true);
     }
 
+    /** @throws CudaException on any system but Linux, whose names for the libraries are the only ones that Lungo knows */
     public static LibrarySearch here() {
+        String system = System.getProperty("os.name", "unknown");
+        if (!system.equals("Linux")) {
+            throw new CudaException(
+                    "Lungo can use a GPU only on Linux, and this system is %s. Use the CPU.".formatted(system));
+        }
         Map<String, String> environment = new HashMap<>(System.getenv());
         String property = System.getProperty(PROPERTY);
         if (property != null) {
