@@ -19,6 +19,7 @@ import dev.lungo.cuda.rows.RowKernels;
 import dev.lungo.cuda.weights.Packing;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Op;
 import dev.lungo.graph.ir.Rope;
 import dev.lungo.graph.ir.RowFormat;
@@ -104,10 +105,11 @@ class RealCompilerTest {
         sources.addAll(attention(256, KvType.F16, RowFormat.F32, 1));
         sources.addAll(attention(80, KvType.Q8_0, RowFormat.BF16, 1));
         sources.addAll(attention(128, KvType.F32, RowFormat.F32, 1));
-        sources.addAll(CudnnPlans.sources(new Heads(32, 8, 128, Integer.MAX_VALUE, KvType.F16, RowFormat.BF16)));
+        sources.addAll(
+                CudnnPlans.sources(new Heads(32, 8, 128, Mask.CAUSAL, KvType.F16, RowFormat.BF16, Stripe.WHOLE)));
         for (KvType type : List.of(KvType.F16, KvType.F32)) {
-            Heads encoder = new Heads(12, 12, 32, Integer.MAX_VALUE, type, RowFormat.F32, true, Stripe.WHOLE);
-            Heads ring = new Heads(32, 8, 128, 4096, type, RowFormat.F32, false, new Stripe(1, 3));
+            Heads encoder = new Heads(12, 12, 32, Mask.BIDIRECTIONAL, type, RowFormat.F32, Stripe.WHOLE);
+            Heads ring = new Heads(32, 8, 128, new Mask(4096), type, RowFormat.F32, new Stripe(1, 3));
             sources.addAll(AttentionKernels.of(ring, new StepShape(1, 1, 1, 4096), SMALLEST)
                     .getFirst()
                     .sources(ring));
@@ -144,7 +146,7 @@ class RealCompilerTest {
     }
 
     private static List<KernelSource> attention(int headSize, KvType type, RowFormat output, int tokens) {
-        Heads heads = new Heads(32, 8, headSize, Integer.MAX_VALUE, type, output);
+        Heads heads = new Heads(32, 8, headSize, Mask.CAUSAL, type, output, Stripe.WHOLE);
         return AttentionKernels.of(heads, new StepShape(tokens, 1, 1, 4096), SMALLEST)
                 .getFirst()
                 .sources(heads);

@@ -28,7 +28,8 @@ public sealed interface AttentionKernel {
         return new long[] {
             at.step().sequences(), shape.sequences(), at.step().pageTables(),
                     at.queries().address(), at.queries().stride(),
-            at.cache().keys(), at.cache().values(), heads.kvHeads(), heads.group(), heads.window(),
+            at.cache().keys(), at.cache().values(), heads.kvHeads(), heads.group(),
+                    heads.mask().window(),
             Kernel.bits((float) (at.scale() / Math.log(2))), at.output().address(),
                     at.output().stride(), last
         };
@@ -128,10 +129,6 @@ public sealed interface AttentionKernel {
         int blocks(Heads heads, int tokens, int sequences) {
             return Math.toIntExact(
                     heads.kvHeads() * (((long) tokens * heads.group() - sequences) / blockRows() + sequences));
-        }
-
-        Tiled withShares(int count) {
-            return new Tiled(warps, rowTiles, keys, count);
         }
 
         private int blockRows() {

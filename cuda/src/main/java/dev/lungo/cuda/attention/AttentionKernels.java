@@ -31,7 +31,7 @@ public final class AttentionKernels {
             kernels.addAll(List.of(large, new Tiled(4, 2, 32, 1), new Tiled(8, 1, keys, 1), small));
         } else {
             // Enough blocks to fill the GPU twice, but no fewer than a tile's keys for each.
-            int seen = Math.min(step.depthBucket(), heads.window());
+            int seen = Math.min(step.depthBucket(), heads.mask().window());
             int filling = Math.ceilDiv(2 * gpu.processors(), small.blocks(heads, step.tokens(), step.sequences()));
             // One deep sequence among many short ones must not leave a single block with all its keys.
             int wanted = Math.max(filling, seen / MOST_KEYS_IN_SHARE);

@@ -62,7 +62,7 @@ final class AttentionOperation implements Operation<Attention> {
                 heads.queryHeads(),
                 heads.kvHeads(),
                 heads.headSize(),
-                heads.window() == Mask.CAUSAL.window() && !heads.looksAhead() ? 0 : heads.window(),
+                heads.mask().equals(Mask.CAUSAL) ? 0 : heads.mask().window(),
                 Region.elementBytes(heads.output()),
                 bucket.tokens(),
                 bucket.sequences(),
@@ -118,7 +118,8 @@ final class AttentionOperation implements Operation<Attention> {
     private GpuTrial.Setup<Attention> setUp(StepShape bucket, GpuTrial.Scratch scratch) {
         int count = bucket.tokens() / bucket.sequences();
         int length = Math.max(count, bucket.depthBucket() - bucket.depthBucket() / 8 - 5);
-        KvState state = new KvState(0, heads.kvHeads(), heads.headSize(), new Mask(heads.window()));
+        KvState state = new KvState(
+                0, heads.kvHeads(), heads.headSize(), new Mask(heads.mask().window()));
         long pageBytes = 2 * KvCache.pageBytes(state, heads.cacheType());
         // Beyond this size, sequences share pages.
         int pages = Math.clamp(

@@ -89,12 +89,12 @@ public final class CudnnPlans implements AutoCloseable {
     private Optional<AttentionGraph> graph(Heads heads, StepShape bucket) {
         int keys = bucket.depthBucket();
         boolean suits = heads.cacheType() == KvType.F16
-                && !heads.looksAhead()
+                && !heads.mask().looksAhead()
                 && heads.stripe().isWhole()
                 && heads.headSize() % 8 == 0
                 && heads.headSize() <= 256
                 // The graph has no window, so it serves only as long as the window hides nothing.
-                && heads.window() >= keys
+                && heads.mask().window() >= keys
                 && bucket.sequences() == 1
                 && bucket.tokens() <= keys;
         if (!available || !suits) {

@@ -2,29 +2,18 @@ package dev.lungo.cuda.attention;
 
 import dev.lungo.cuda.nvrtc.KernelSource;
 import dev.lungo.graph.backend.KvType;
+import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.RowFormat;
 import dev.lungo.graph.ir.Stripe;
 
 /**
  * The sizes and types of a layer's attention.
  *
- * @param window {@link Integer#MAX_VALUE} if a token sees all before it
  * @param output F32 or BF16
  * @param stripe the pages that this rank holds. Unless it is whole, each head's log-sum-exp follows the output
  */
 public record Heads(
-        int queryHeads,
-        int kvHeads,
-        int headSize,
-        int window,
-        KvType cacheType,
-        RowFormat output,
-        boolean looksAhead,
-        Stripe stripe) {
-    public Heads(int queryHeads, int kvHeads, int headSize, int window, KvType cacheType, RowFormat output) {
-        this(queryHeads, kvHeads, headSize, window, cacheType, output, false, Stripe.WHOLE);
-    }
-
+        int queryHeads, int kvHeads, int headSize, Mask mask, KvType cacheType, RowFormat output, Stripe stripe) {
     /** Query heads for each KV head. */
     public int group() {
         return queryHeads / kvHeads;
@@ -43,7 +32,7 @@ public record Heads(
     KernelSource source(String kernel, int threads) {
         return KernelSource.of(kernel, threads)
                 .with(KvCache.macros(headSize, cacheType))
-                .with("LOOKS_AHEAD", looksAhead)
+                .with("LOOKS_AHEAD", mask.looksAhead())
                 .with("STRIPE", stripe.index())
                 .with("STRIPES", stripe.count())
                 .with("OUTPUT_BFLOAT", output == RowFormat.BF16);

@@ -219,14 +219,7 @@ final class Lowering {
         KvState state = attend.state();
         RowFormat format = node.output().format() == RowFormat.BF16 ? RowFormat.BF16 : RowFormat.F32;
         return new Heads(
-                attend.queryHeads(),
-                state.heads(),
-                state.headSize(),
-                state.mask().window(),
-                kvType,
-                format,
-                state.mask().looksAhead(),
-                state.stripe());
+                attend.queryHeads(), state.heads(), state.headSize(), state.mask(), kvType, format, state.stripe());
     }
 
     private KvCache cache(KvState state) {
