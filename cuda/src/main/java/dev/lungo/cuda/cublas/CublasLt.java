@@ -26,6 +26,7 @@ import dev.lungo.cuda.driver.Memory;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.Library;
 import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.link.Log;
 import dev.lungo.cuda.link.Structs;
 import dev.lungo.cuda.work.Workspace;
 import java.lang.foreign.Arena;
@@ -52,6 +53,9 @@ public final class CublasLt implements AutoCloseable {
 
     /** The addresses for one {@link Matmul}; {@code added} is 0 if there is nothing to add. */
     public record Addresses(long weights, long input, long added, long output, long workspace) {}
+
+    /** The handles of one call's descriptors. */
+    private record Described(long operation, long weights, long input, long residual, long output) {}
 
     private final Library<CublasLtFunction> library;
     private final long handle;
@@ -91,17 +95,17 @@ public final class CublasLt implements AutoCloseable {
                         4);
             }
             // Only its alignment matters here.
-            long[] d = with.describe(matmul, Memory.ALIGNMENT);
+            Described described = with.describe(matmul, Memory.ALIGNMENT);
             MemorySegment results = with.arena.allocate(cublasLtMatmulHeuristicResult_t, most);
             MemorySegment count = with.arena.allocate(JAVA_INT);
             long status = library.call(
                     cublasLtMatmulAlgoGetHeuristic,
                     handle,
-                    d[0],
-                    d[1],
-                    d[2],
-                    d[3],
-                    d[4],
+                    described.operation(),
+                    described.weights(),
+                    described.input(),
+                    described.residual(),
+                    described.output(),
                     preference,
                     most,
                     results.address(),
@@ -122,23 +126,23 @@ public final class CublasLt implements AutoCloseable {
     public void enqueue(GpuStream stream, Matmul matmul, Algorithm algorithm, Addresses at) {
         try (Descriptors with = new Descriptors()) {
             boolean residual = matmul.added() == Matmul.Added.RESIDUAL;
-            long[] d = with.describe(matmul, at.added());
+            Described described = with.describe(matmul, at.added());
             long factors =
                     with.arena.allocateFrom(JAVA_FLOAT, 1, residual ? 1 : 0).address();
             call(
                     cublasLtMatmul,
                     handle,
-                    d[0],
+                    described.operation(),
                     factors,
                     at.weights(),
-                    d[1],
+                    described.weights(),
                     at.input(),
-                    d[2],
+                    described.input(),
                     factors + 4,
                     residual ? at.added() : at.output(),
-                    d[3],
+                    described.residual(),
                     at.output(),
-                    d[4],
+                    described.output(),
                     with.arena.allocateFrom(JAVA_LONG, algorithm.opaque()).address(),
                     at.workspace(),
                     Workspace.BASE_BYTES,
@@ -150,7 +154,7 @@ public final class CublasLt implements AutoCloseable {
     public void close() {
         long status = library.call(cublasLtDestroy, handle);
         if (status != CublasLtHeader.CUBLAS_STATUS_SUCCESS) {
-            System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, failure(cublasLtDestroy, status));
+            Log.warn(failure(cublasLtDestroy, status));
         }
     }
 
@@ -159,8 +163,7 @@ public final class CublasLt implements AutoCloseable {
         final Arena arena = Arena.ofConfined();
         private final List<Runnable> endings = new ArrayList<>();
 
-        /** Of the operation, and then of the weights, the input, the residual and the output. */
-        long[] describe(Matmul m, long bias) {
+        Described describe(Matmul m, long bias) {
             long operation = own(
                     create(cublasLtMatmulDescCreate, CublasLtHeader.CUBLAS_COMPUTE_32F, CublasLtHeader.CUDA_R_32F),
                     cublasLtMatmulDescDestroy);
@@ -186,13 +189,12 @@ public final class CublasLt implements AutoCloseable {
             }
             int type = m.bfloat() ? CublasLtHeader.CUDA_R_16BF : CublasLtHeader.CUDA_R_32F;
             // The library's matrices lie column by column, so each of our rows is one of its columns.
-            return new long[] {
-                operation,
-                layout(type, m.inputs(), m.outputs(), m.inputs()),
-                layout(type, m.inputs(), m.tokens(), m.inputs()),
-                layout(CublasLtHeader.CUDA_R_32F, m.outputs(), m.tokens(), m.addedStride()),
-                layout(CublasLtHeader.CUDA_R_32F, m.outputs(), m.tokens(), m.outputStride())
-            };
+            return new Described(
+                    operation,
+                    layout(type, m.inputs(), m.outputs(), m.inputs()),
+                    layout(type, m.inputs(), m.tokens(), m.inputs()),
+                    layout(CublasLtHeader.CUDA_R_32F, m.outputs(), m.tokens(), m.addedStride()),
+                    layout(CublasLtHeader.CUDA_R_32F, m.outputs(), m.tokens(), m.outputStride()));
         }
 
         long own(long descriptor, CublasLtFunction destroy) {
@@ -255,8 +257,7 @@ public final class CublasLt implements AutoCloseable {
     }
 
     private static String version(Library<CublasLtFunction> library) {
-        long version = library.call(cublasLtGetVersion);
-        return version / 10_000 + "." + version / 100 % 100 + "." + version % 100;
+        return Library.dottedVersion(library.call(cublasLtGetVersion));
     }
 
     private long create(CublasLtFunction function, long... others) {

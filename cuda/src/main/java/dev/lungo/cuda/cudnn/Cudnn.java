@@ -2,16 +2,14 @@ package dev.lungo.cuda.cudnn;
 
 import static dev.lungo.cuda.cudnn.CudnnFunction.cudnnCreate;
 import static dev.lungo.cuda.cudnn.CudnnFunction.cudnnDestroy;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.lungo.cuda.driver.Driver;
 import dev.lungo.cuda.driver.Gpu;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.link.Log;
 import dev.lungo.cuda.nvrtc.DiskCache;
 import dev.lungo.runtime.plans.PlanStore;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +37,7 @@ public final class Cudnn implements AutoCloseable {
         library = new CudnnLibrary(search);
         this.gpu = gpu;
         this.kept = kept;
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment answer = arena.allocate(JAVA_LONG);
-            library.call(cudnnCreate, gpu::name, answer.address());
-            handle = answer.get(JAVA_LONG, 0);
-        }
+        handle = library.create(cudnnCreate, gpu::name);
     }
 
     /** Whether there is a file to open, and the user has not switched it off. Opens nothing. */
@@ -94,19 +88,15 @@ public final class Cudnn implements AutoCloseable {
             try {
                 return ExecutionPlan.restore(library, handle, graph, serialised);
             } catch (CudaException e) {
-                warn("A kept plan cannot be restored, and is built again. ", e);
+                Log.warn("A kept plan cannot be restored, and is built again. " + e.getMessage());
             }
         }
         ExecutionPlan plan = ExecutionPlan.build(library, handle, graph, rank);
         try {
             kept.write(FILE_LABEL, key, plan.serialise());
         } catch (CudaException e) {
-            warn("A plan cannot be kept, so every start builds it. ", e);
+            Log.warn("A plan cannot be kept, so every start builds it. " + e.getMessage());
         }
         return plan;
-    }
-
-    private static void warn(String consequence, CudaException cause) {
-        System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, consequence + cause.getMessage());
     }
 }

@@ -5,14 +5,17 @@ import static dev.lungo.cuda.cudnn.CudnnFunction.cudnnGetErrorString;
 import static dev.lungo.cuda.cudnn.CudnnFunction.cudnnGetLastErrorString;
 import static dev.lungo.cuda.cudnn.CudnnFunction.cudnnGetVersion;
 import static dev.lungo.cuda.cudnn.CudnnHeader.CUDNN_STATUS_SUCCESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.lungo.cuda.driver.Driver;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.Library;
 import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.link.Log;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /** The open library, of a version that Lungo knows. Needs no GPU. Every call's status is checked here. */
@@ -47,7 +50,7 @@ final class CudnnLibrary {
     }
 
     String version() {
-        return version / 10_000 + "." + version / 100 % 100 + "." + version % 100;
+        return Library.dottedVersion(version);
     }
 
     String location() {
@@ -62,12 +65,22 @@ final class CudnnLibrary {
         }
     }
 
+    /** Calls a function whose last parameter points to the handle that it makes, and gives that. */
+    long create(CudnnFunction function, Supplier<String> subject, long... others) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment handle = arena.allocate(JAVA_LONG);
+            long[] arguments = Arrays.copyOf(others, others.length + 1);
+            arguments[others.length] = handle.address();
+            call(function, subject, arguments);
+            return handle.get(JAVA_LONG, 0);
+        }
+    }
+
     /** Gives something back. A failure is only logged: it must not hide the fault that caused it, or stop the rest. */
     void release(CudnnFunction function, Supplier<String> subject, long handle) {
         long status = library.call(function, handle);
         if (status != CUDNN_STATUS_SUCCESS) {
-            System.getLogger("dev.lungo.cuda")
-                    .log(System.Logger.Level.WARNING, failure(function, subject.get(), status));
+            Log.warn(failure(function, subject.get(), status));
         }
     }
 

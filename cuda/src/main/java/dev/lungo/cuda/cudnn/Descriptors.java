@@ -49,11 +49,7 @@ final class Descriptors implements AutoCloseable {
         private Descriptor(int kind, Supplier<String> role) {
             this.kind = kind;
             this.role = role;
-            try (Arena arena = Arena.ofConfined()) {
-                MemorySegment answer = arena.allocate(JAVA_LONG);
-                library.call(cudnnBackendCreateDescriptor, this::toString, kind, answer.address());
-                handle = answer.get(JAVA_LONG, 0);
-            }
+            handle = library.create(cudnnBackendCreateDescriptor, this::toString, kind);
         }
 
         long handle() {

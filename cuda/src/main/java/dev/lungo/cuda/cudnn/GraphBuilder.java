@@ -130,7 +130,7 @@ final class GraphBuilder {
      * @param rows how many of the result's rows count
      * @param limited the attribute for the other extent that is shorter than its axis, by {@code length}
      */
-    Tensor multiply(Tensor a, Tensor b, Tensor result, Tensor rows, int limited, Tensor length) {
+    void multiply(Tensor a, Tensor b, Tensor result, Tensor rows, int limited, Tensor length) {
         Descriptor settings = descriptors
                 .create(CUDNN_BACKEND_MATMUL_DESCRIPTOR, role("product"))
                 .set(CUDNN_ATTR_MATMUL_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
@@ -143,7 +143,6 @@ final class GraphBuilder {
                 .set(CUDNN_ATTR_OPERATION_MATMUL_DESC, settings)
                 .set(CUDNN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC, rows.descriptor)
                 .set(limited, length.descriptor));
-        return result;
     }
 
     /** Over each row. */

@@ -89,7 +89,8 @@ public final class Cupti {
                 : "function " + id;
     }
 
-    /** Gives each record as the rest of the buffer, since only CUPTI knows how long it is.
+    /**
+     * Gives each record as the rest of the buffer, since only CUPTI knows how long it is.
      *
      * @return false if an unfinished record, which a forced flush can leave, hid the rest
      */

@@ -10,6 +10,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.lungo.cuda.link.CudaException;
 import dev.lungo.cuda.link.Library;
 import dev.lungo.cuda.link.LibrarySearch;
+import dev.lungo.cuda.link.Log;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
@@ -77,11 +78,10 @@ public final class Driver {
     /** Gives something back. A failure is only logged: it must not hide the fault that caused it, or stop the rest. */
     void release(DriverFunction function, long handle) {
         long status = library.call(function, handle);
-        if (status != DriverHeader.CUDA_SUCCESS) {
-            System.getLogger("dev.lungo.cuda")
-                    .log(
-                            isFatal(status) ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
-                            failure(function, status));
+        if (isFatal(status)) {
+            Log.debug(failure(function, status));
+        } else if (status != DriverHeader.CUDA_SUCCESS) {
+            Log.warn(failure(function, status));
         }
     }
 

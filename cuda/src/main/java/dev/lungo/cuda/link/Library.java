@@ -63,6 +63,11 @@ public final class Library<F extends NativeFunction> {
         }
     }
 
+    /** A version as several libraries number it, such as 9.14.0 for 91400. */
+    public static String dottedVersion(long number) {
+        return number / 10_000 + "." + number / 100 % 100 + "." + number % 100;
+    }
+
     /** The C string at an address that a function gave. */
     public static String text(long address) {
         return address == 0

@@ -30,7 +30,7 @@ public final class OptionalLibrary<T> {
             } catch (CudaException e) {
                 String warning = loss + " " + e.getMessage();
                 if (WARNED.add(warning)) {
-                    System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, warning);
+                    Log.warn(warning);
                 }
             }
         }

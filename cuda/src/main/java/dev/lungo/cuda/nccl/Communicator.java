@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import dev.lungo.cuda.driver.Context;
 import dev.lungo.cuda.driver.GpuUse;
 import dev.lungo.cuda.link.CudaException;
+import dev.lungo.cuda.link.Log;
 import dev.lungo.runtime.collectives.Buffer;
 import dev.lungo.runtime.collectives.Call;
 import dev.lungo.runtime.collectives.DataType;
@@ -175,7 +176,7 @@ final class Communicator {
     }
 
     private static void warn(Exception e) {
-        System.getLogger("dev.lungo.cuda").log(System.Logger.Level.WARNING, e.getMessage());
+        Log.warn(String.valueOf(e.getMessage()));
     }
 
     private static void inBackground(Runnable work) {

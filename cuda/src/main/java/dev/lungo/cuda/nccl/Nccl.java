@@ -26,13 +26,18 @@ public final class Nccl {
         version = (int) query(NcclFunction.ncclGetVersion);
         if (version < OLDEST_VERSION || version / 10_000 != MAJOR) {
             throw new CudaException("%s is NCCL %s, but Lungo needs %s or a later %d. %s"
-                    .formatted(library.location(), name(version), name(OLDEST_VERSION), MAJOR, REMEDY));
+                    .formatted(
+                            library.location(),
+                            Library.dottedVersion(version),
+                            Library.dottedVersion(OLDEST_VERSION),
+                            MAJOR,
+                            REMEDY));
         }
     }
 
     /** Its version and its file. */
     public String describe() {
-        return name(version) + ", " + library.location();
+        return Library.dottedVersion(version) + ", " + library.location();
     }
 
     /** NCCL reads these, and loads its network plugins, when it makes its first id or communicator. */
@@ -85,9 +90,5 @@ public final class Nccl {
             case MIN -> NcclHeader.ncclMin;
             case MAX -> NcclHeader.ncclMax;
         };
-    }
-
-    private static String name(int version) {
-        return version / 10_000 + "." + version / 100 % 100 + "." + version % 100;
     }
 }

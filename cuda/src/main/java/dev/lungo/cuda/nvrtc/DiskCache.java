@@ -1,5 +1,6 @@
 package dev.lungo.cuda.nvrtc;
 
+import dev.lungo.cuda.link.Log;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -64,11 +65,7 @@ public final class DiskCache {
             }
         } catch (IOException e) {
             if (!warned.getAndSet(true)) {
-                System.getLogger("dev.lungo.cuda")
-                        .log(
-                                System.Logger.Level.WARNING,
-                                "GPU kernels cannot be kept in %s (%s), so every start compiles them."
-                                        .formatted(folder, e));
+                Log.warn("GPU kernels cannot be kept in %s (%s), so every start compiles them.".formatted(folder, e));
             }
         }
     }

@@ -32,9 +32,7 @@ record GpuThunk(
 
     @Override
     public String kind() {
-        return node.op() instanceof Op.Transfer
-                ? COLLECTIVE
-                : node.op().getClass().getSimpleName();
+        return node.op() instanceof Op.Transfer ? COLLECTIVE : workload.kind();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.lungo.cuda.program;
 
 import dev.lungo.cuda.driver.CapturedGraph;
+import dev.lungo.cuda.link.Log;
 import dev.lungo.cuda.work.StepShape;
 import dev.lungo.graph.backend.StepBuffer;
 import dev.lungo.runtime.collectives.Buffer;
@@ -33,14 +34,13 @@ final class Replays implements AutoCloseable {
     /** Captures no more. The graphs that it has stay in use. */
     void giveUp(RuntimeException cause) {
         capturing = false;
-        System.getLogger("dev.lungo.cuda")
-                .log(
-                        System.Logger.Level.WARNING,
-                        "A step could not be captured as a graph, so decoding is slower. " + cause.getMessage());
+        Log.warn("A step could not be captured as a graph, so decoding is slower. " + cause.getMessage());
     }
 
-    /** NCCL needs all ranks to replay a call or none, so what makes one rank drop its graphs makes all.
-     * A collective, which says whether any rank's plans have changed. */
+    /**
+     * A collective, which says whether any rank's plans have changed. NCCL needs all ranks to replay a call or none, so
+     * what makes one rank drop its graphs makes all.
+     */
     boolean agreeWith(ProcessGroup world, int plansRevision) {
         int[] reasons = {revision == plansRevision ? 0 : 1, capturing ? 0 : 1};
         world.run(Call.allReduce(Buffer.of(reasons), ReduceOp.MAX).labelled("graphs"));
