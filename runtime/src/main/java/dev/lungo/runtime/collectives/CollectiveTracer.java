@@ -28,15 +28,40 @@ final class CollectiveTracer implements Device {
     /** Far from the ids that other devices give their launches. */
     private static final AtomicLong CORRELATIONS = new AtomicLong(1L << 30);
 
-    private record Traced(Work work, long endNanos) {}
+    /**
+     * Not the work itself, which would keep its caller's buffers alive until the trace is written.
+     *
+     * @param capture whose cap it has taken its room from
+     * @param peer the other end, if the call is point to point
+     */
+    private record Traced(
+            CaptureContext capture,
+            DirectGroup group,
+            Signature signature,
+            String label,
+            long sequence,
+            int peer,
+            long startNanos,
+            long endNanos) {}
 
     private final Queue<Traced> records = new ConcurrentLinkedQueue<>();
     private volatile @Nullable CaptureContext capture;
 
-    void add(Work work) {
+    /** @param source the rank from which its last packet came */
+    void add(Work work, int source) {
         CaptureContext context = capture;
         if (context != null && context.reserve(RECORD_BYTES)) {
-            records.add(new Traced(work, context.nanoTime()));
+            Call call = requireNonNull(work.call);
+            int peer = call.operation() == Operation.SEND ? call.signature.peer() : source;
+            records.add(new Traced(
+                    context,
+                    work.group,
+                    call.signature,
+                    call.label,
+                    work.sequence,
+                    peer,
+                    work.startNanos,
+                    context.nanoTime()));
         }
     }
 
@@ -60,30 +85,30 @@ final class CollectiveTracer implements Device {
 
     @Override
     public void clear() {
-        records.clear();
+        for (Traced record; (record = records.poll()) != null; ) {
+            record.capture.release(RECORD_BYTES);
+        }
     }
 
     @Override
     public void read(DeviceRecords into) {
         for (Traced record; (record = records.poll()) != null; ) {
-            Work work = record.work;
-            Call call = requireNonNull(work.call);
             into.work(
                     Category.KERNEL,
-                    Texts.lower(call.operation()),
+                    Texts.lower(record.signature.operation()),
                     0,
-                    FIRST_STREAM + work.group.jobRank(),
+                    FIRST_STREAM + record.group.jobRank(),
                     CORRELATIONS.incrementAndGet(),
-                    work.startNanos,
+                    record.startNanos,
                     record.endNanos,
-                    arguments(work, call));
+                    arguments(record));
         }
     }
 
-    private static Map<String, Object> arguments(Work work, Call call) {
-        Signature signature = call.signature;
+    private static Map<String, Object> arguments(Traced record) {
+        Signature signature = record.signature;
         Map<String, Object> arguments = new LinkedHashMap<>();
-        arguments.put("Collective name", Texts.lower(call.operation()));
+        arguments.put("Collective name", Texts.lower(signature.operation()));
         arguments.put(
                 "In msg nelems",
                 signature.inputs().stream().mapToLong(Spec::elements).sum());
@@ -96,17 +121,16 @@ final class CollectiveTracer implements Device {
                         .map(spec -> Texts.lower(spec.type()))
                         .findFirst()
                         .orElse("none"));
-        arguments.put("Group size", work.group.size());
+        arguments.put("Group size", record.group.size());
         arguments.put("In split size", Arrays.toString(signature.inputSplits()));
         arguments.put("Out split size", Arrays.toString(signature.outputSplits()));
-        arguments.put("Process Group Name", work.group.name());
-        arguments.put("Process Group Description", work.group.description);
-        arguments.put("Process Group Ranks", work.group.ranks().toString());
-        arguments.put("Seq", work.sequence);
-        arguments.put("label", call.label);
-        if (!call.operation().isCollective()) {
-            boolean sends = call.operation() == Operation.SEND;
-            arguments.put(sends ? "Dst Rank" : "Src Rank", sends ? signature.peer() : work.source());
+        arguments.put("Process Group Name", record.group.name());
+        arguments.put("Process Group Description", record.group.description);
+        arguments.put("Process Group Ranks", record.group.ranks().toString());
+        arguments.put("Seq", record.sequence);
+        arguments.put("label", record.label);
+        if (!signature.operation().isCollective()) {
+            arguments.put(signature.operation() == Operation.SEND ? "Dst Rank" : "Src Rank", record.peer);
         }
         return arguments;
     }

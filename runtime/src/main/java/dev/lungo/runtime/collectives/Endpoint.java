@@ -390,7 +390,7 @@ final class Endpoint {
                     work.timeoutNanos == Call.PATIENT ? 1 : 0;
             // A device has its own tracer.
             if (work.exchange instanceof Exchange) {
-                CollectiveTracer.GLOBAL.add(work);
+                CollectiveTracer.GLOBAL.add(work, work.exchange.source());
             }
         }
         return true;
