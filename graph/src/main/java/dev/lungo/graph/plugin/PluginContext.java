@@ -32,7 +32,12 @@ public final class PluginContext implements AutoCloseable {
     PluginContext(PluginOp op) {
         this.op = op;
         runtime = Hooks.runtime(op.plugin).attach();
-        runtime.setTactic(op.tactic());
+        try {
+            runtime.setTactic(op.tactic());
+        } catch (RuntimeException e) {
+            runtime.detach();
+            throw e;
+        }
     }
 
     /** The shapes for the runs that follow, which must lie within those that the op was built for. */

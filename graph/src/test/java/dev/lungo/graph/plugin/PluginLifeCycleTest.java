@@ -10,6 +10,7 @@ import dev.lungo.runtime.plans.Plans;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,10 @@ class PluginLifeCycleTest {
     private final Plans plans = Plans.inMemory(PlanOptions.defaults());
     private final PluginBuilder builder = new PluginBuilder(plans);
 
-    /** A matrix of sevens whose shape is its input's values. Tactic 1 is slow, 2 is wrong, and 3 wants aligned rows. */
+    /**
+     * A matrix of sevens whose shape is its input's values. Tactic 1 is slow, 2 is wrong, and 3 wants aligned rows.
+     * Tactic 4 refuses to be set, and 5 refuses every shape.
+     */
     private final class Fill implements PluginCreator, Plugin, PluginBuild, PluginRuntime {
         private final FieldValues values;
         private int tactic;
@@ -113,11 +117,17 @@ class PluginLifeCycleTest {
         public void setTactic(int chosen) {
             events.add("tactic " + chosen);
             tactic = chosen;
+            if (tactic == 4) {
+                throw new IllegalArgumentException("It has no such tactic here.");
+            }
         }
 
         @Override
         public void shapesChanged(List<Descriptor> inputs, List<Descriptor> outputs) {
             events.add("shape " + outputs.getFirst().shape());
+            if (tactic == 5) {
+                throw new IllegalArgumentException("It cannot take this shape.");
+            }
         }
 
         @Override
@@ -188,6 +198,19 @@ class PluginLifeCycleTest {
             assertThat(build(values).tactic()).isEqualTo(3);
             assertThat(events.contains("attach")).isEqualTo(!values.has("cache"));
         }
+    }
+
+    @Test
+    void anInstanceThatRefusesItsTacticIsDetached() {
+        assertThatThrownBy(build(tactics(4))::newContext).hasMessageContaining("no such tactic");
+        assertThat(events).endsWith("attach", "tactic 4", "detach");
+    }
+
+    @Test
+    void aSearchDetachesAnInstanceThatRefusesItsShapes() {
+        assertThat(build(tactics(3, 5)).tactic()).isEqualTo(3);
+        assertThat(events).contains("tactic 5");
+        assertThat(Collections.frequency(events, "detach")).isEqualTo(Collections.frequency(events, "attach"));
     }
 
     @Test
