@@ -37,6 +37,11 @@ record Address(Kind kind, long group, long number, int phase) {
                 header.get(JAVA_INT, 4));
     }
 
+    /** A rank has closed the group. If that is the world, the rank has ended. */
+    static Address goodbye(long group) {
+        return new Address(Kind.GOODBYE, group, 0, 0);
+    }
+
     void writeTo(Packet packet) {
         packet.memory.set(JAVA_INT, 0, kind.ordinal());
         packet.memory.set(JAVA_INT, 4, phase);

@@ -65,9 +65,9 @@ final class DeviceExchange implements Stage {
     /** The device does not say whom it waits for, but heartbeats tell who has not issued the call. */
     @Override
     public List<Integer> missing() {
+        Peers peers = group.endpoint.peers;
         return group.ranks().stream()
-                .filter(rank ->
-                        rank != group.jobRank() && group.endpoint.heardCount(rank, group, call.operation()) < count)
+                .filter(rank -> rank != group.jobRank() && peers.beat(rank).count(group.id, call.operation()) < count)
                 .toList();
     }
 

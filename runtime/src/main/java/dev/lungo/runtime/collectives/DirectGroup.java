@@ -61,12 +61,11 @@ final class DirectGroup implements ProcessGroup, DeviceLink.Group {
 
     @Override
     public void attach(DeviceLink device) {
-        var _ = endpoint.locked(() -> {
+        endpoint.runLocked(() -> {
             link = device;
             if (failure != null) {
                 device.abort();
             }
-            return true;
         });
     }
 
@@ -137,12 +136,15 @@ final class DirectGroup implements ProcessGroup, DeviceLink.Group {
     private boolean isSound(Call call, long sequence) {
         String fault = Rules.fault(call.signature, rank, size());
         if (fault != null) {
-            endpoint.fail(
-                    this,
-                    "group %s, %s: rank %d called %s, but %s"
-                            .formatted(name, new Work(this, call, sequence, 0).title(), jobRank(), call, fault));
+            fail("group %s, %s: rank %d called %s, but %s"
+                    .formatted(name, new Work(this, call, sequence, 0).title(), jobRank(), call, fault));
         }
         return failure == null;
+    }
+
+    /** Under the lock. It fails on every member. */
+    void fail(String summary) {
+        endpoint.groups.fail(this, summary);
     }
 
     long nextMeeting() {
@@ -222,10 +224,7 @@ final class DirectGroup implements ProcessGroup, DeviceLink.Group {
 
     @Override
     public void abort(String reason) {
-        var _ = endpoint.locked(() -> {
-            endpoint.fail(this, "group %s: rank %d aborted: %s".formatted(name, jobRank(), reason));
-            return true;
-        });
+        endpoint.runLocked(() -> fail("group %s: rank %d aborted: %s".formatted(name, jobRank(), reason)));
     }
 
     @Override

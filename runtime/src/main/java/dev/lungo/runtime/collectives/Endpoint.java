@@ -1,38 +1,20 @@
 package dev.lungo.runtime.collectives;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import dev.lungo.runtime.collectives.wire.DeviceLink;
 import dev.lungo.runtime.collectives.wire.Packet;
 import dev.lungo.runtime.collectives.wire.Transport;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One rank: its transport, its groups and their pending work. Whoever waits moves everything on; a thread of its own does
- * so now and then, for heartbeats, deadlines and work that nobody waits for. One lock guards it all.
+ * One rank, and the threads that move it on. Whoever waits moves everything on; a thread of its own does so now and then,
+ * for heartbeats, deadlines and work that nobody waits for. One lock guards it and all its parts.
  */
 final class Endpoint {
     private static final long MILLISECOND = 1_000_000;
@@ -41,38 +23,37 @@ final class Endpoint {
     private static final long TICK_NANOS = 5 * MILLISECOND;
 
     private static final long IDLE_NAP_NANOS = 25 * MILLISECOND;
+
+    /** Ticks this far apart show that this process was itself stopped. */
     private static final long PAUSED_NANOS = 1000 * MILLISECOND;
 
+    /** After a failure, the other ranks may never come to leave. */
+    private static final long FAILED_LEAVE_NANOS = 500 * MILLISECOND;
+
     final Mailbox mailbox = new Mailbox();
+    final Outbox outbox;
+    final Peers peers;
+    final Groups groups;
     final FlightRecorder recorder;
 
     private final Transport transport;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Map<Long, DirectGroup> groups = new LinkedHashMap<>();
-    private final List<Work> pending = new ArrayList<>();
-
-    /** Ended outside the lock, since their callbacks may do anything. */
-    private final Queue<Runnable> endings = new ConcurrentLinkedQueue<>();
-
-    /** Of groups that this rank has yet to join. */
-    private final Map<Long, String> earlyFailures = new HashMap<>();
-
-    private final Set<Long> closedGroups = new HashSet<>();
-    private final Peers peers;
+    private final PendingWork pending = new PendingWork();
+    private final Pulse pulse;
     private final Naps naps;
     private final Thread keeper;
     private final DirectGroup world;
-    private @Nullable Work latest;
     private long lastTickNanos = System.nanoTime();
-    private long nextBeatNanos = lastTickNanos;
     private volatile boolean attended;
     private volatile boolean leaving;
-    private boolean closed;
 
     Endpoint(Transport transport, GroupOptions options, Path jobFolder) {
         this.transport = transport;
         recorder = new FlightRecorder(jobFolder, transport.rank(), transport.size(), options);
         peers = new Peers(transport.size(), lastTickNanos);
+        outbox = new Outbox(transport, peers);
+        groups = new Groups(outbox, mailbox, pending, recorder);
+        pulse = new Pulse(outbox, peers, groups, pending);
         naps = new Naps(transport);
         world = addGroup(
                 DirectGroup.WORLD,
@@ -87,22 +68,12 @@ final class Endpoint {
         keeper.start();
     }
 
-    static long heartbeatNanos(long timeoutNanos) {
-        return Math.clamp(timeoutNanos / 8, IDLE_NAP_NANOS, 500 * MILLISECOND);
-    }
-
     DirectGroup world() {
         return world;
     }
 
     int rank() {
         return transport.rank();
-    }
-
-    Stream<Integer> otherRanks() {
-        return IntStream.range(0, transport.size())
-                .filter(rank -> rank != rank())
-                .boxed();
     }
 
     String backend() {
@@ -115,56 +86,34 @@ final class Endpoint {
             return work.get();
         } finally {
             lock.unlock();
-            for (Runnable ending; !lock.isHeldByCurrentThread() && (ending = endings.poll()) != null; ) {
+            for (Runnable ending; !lock.isHeldByCurrentThread() && (ending = pending.nextEnding()) != null; ) {
                 ending.run();
                 naps.wakeAll();
             }
         }
     }
 
+    void runLocked(Runnable work) {
+        var _ = locked(() -> {
+            work.run();
+            return true;
+        });
+    }
+
     DirectGroup addGroup(long id, String name, String description, List<Integer> ranks, long timeoutNanos) {
         return locked(() -> {
             DirectGroup group = new DirectGroup(this, id, name, description, ranks, timeoutNanos);
-            groups.put(id, group);
-            Optional.ofNullable(earlyFailures.remove(id)).ifPresent(summary -> failHere(group, summary));
+            groups.add(group);
             return group;
         });
     }
 
     /** Under the lock. */
     Work start(Work work) {
-        CollectiveException failure = work.group.failure;
-        if (failure != null) {
-            endings.add(() -> work.end(failure));
-        } else {
-            latest = work;
-            pending.add(work);
+        if (pending.add(work)) {
             progress(true);
         }
         return work;
-    }
-
-    /** Under the lock. */
-    void send(int peer, Address address, long note, MemorySegment payload) {
-        if (payload.byteSize() > Packet.MAX_PAYLOAD_BYTES) {
-            throw new Stage.Fault("rank %d would send %,d bytes to one rank, but 2 GB is the most"
-                    .formatted(rank(), payload.byteSize()));
-        } else if (!peers.hasExited(peer) || address.kind() == Address.Kind.GOODBYE) {
-            Packet packet = transport.packets().take(payload.byteSize());
-            address.writeTo(packet);
-            packet.memory.set(JAVA_LONG, Address.NOTE_OFFSET, note);
-            packet.payload().copyFrom(payload);
-            transport.send(peer, packet);
-        }
-    }
-
-    /** Under the lock. Tells the other members too, unless the group had failed already. */
-    void fail(DirectGroup group, String summary) {
-        if (group.failure == null) {
-            failHere(group, summary);
-            Address address = new Address(Address.Kind.FAILURE, group.id, 0, 0);
-            tell(group.ranks().stream(), address, MemorySegment.ofArray(summary.getBytes(UTF_8)));
-        }
     }
 
     void driveUntil(BooleanSupplier isOver, DirectGroup group) {
@@ -180,12 +129,6 @@ final class Endpoint {
         }
     }
 
-    /** Under the lock. How often a rank had issued an operation by its latest heartbeat. */
-    long heardCount(int rank, DirectGroup group, Operation operation) {
-        long[] words = peers.beat(rank).groups().get(group.id);
-        return words == null ? 0 : words[1 + operation.ordinal()];
-    }
-
     /** Has the keeper follow the pending work closely, since nobody may wait for it. */
     void attend() {
         attended = true;
@@ -196,60 +139,47 @@ final class Endpoint {
         return locked(() -> {
             progress(false);
             long now = System.nanoTime();
-            peers.beat(rank(), heartbeat());
+            peers.beat(rank(), pulse.own());
             peers.heard(rank(), now);
             return new Health(group.name(), group.id, group.ranks(), peers, now);
         });
     }
 
     void close(DirectGroup group) {
-        boolean ends = locked(() -> {
+        boolean endsRank = locked(() -> {
             // A failure that has arrived must keep this rank's recorder.
             progress(false);
             if (leaving) {
                 return false;
             }
-            boolean endsRank = group.id == DirectGroup.WORLD;
-            leaving |= endsRank;
-            for (DirectGroup each : endsRank ? List.copyOf(groups.values()) : List.of(group)) {
-                String summary = "group %s: rank %d closed it".formatted(each.name(), rank());
-                if (pending.stream().anyMatch(work -> work.group == each)) {
-                    fail(each, summary + " with calls pending");
-                } else if (each.failure == null) {
-                    each.failure = new CollectiveException(summary, "");
-                }
-                if (!endsRank && closedGroups.add(each.id)) {
-                    tell(each.ranks().stream(), new Address(Address.Kind.GOODBYE, each.id, 0, 0), MemorySegment.NULL);
-                    groups.remove(each.id);
-                    mailbox.forget(each.id);
-                }
+            if (group.id == DirectGroup.WORLD) {
+                leaving = true;
+                groups.closeAll();
+            } else {
+                groups.close(group);
             }
-            return endsRank;
+            return leaving;
         });
-        if (ends) {
+        if (endsRank) {
             leave();
         }
     }
 
     private void leave() {
         LockSupport.unpark(keeper);
-        var _ = locked(() -> {
-            tell(
-                    otherRanks(),
-                    new Address(Address.Kind.HEARTBEAT, 0, 0, 0),
-                    heartbeat().encode());
-            tell(otherRanks(), new Address(Address.Kind.GOODBYE, 0, 0, 0), MemorySegment.NULL);
-            return true;
+        runLocked(() -> {
+            pulse.beat(outbox.otherRanks());
+            outbox.tell(outbox.otherRanks(), Address.goodbye(DirectGroup.WORLD), MemorySegment.NULL);
         });
         // Transfers need both ends until they are over, and MPI can be ended only by all ranks together.
-        long patience = naps.arePrompt() ? 0 : recorder.hasFailed() ? PAUSED_NANOS / 2 : world.timeoutNanos();
+        long patience = naps.arePrompt() ? 0 : recorder.hasFailed() ? FAILED_LEAVE_NANOS : world.timeoutNanos();
         boolean allLeft = false;
         for (long start = System.nanoTime();
                 !allLeft && System.nanoTime() - start < patience;
                 LockSupport.parkNanos(MILLISECOND / 5)) {
             allLeft = locked(() -> !progress(false) && peers.exits() == transport.size() - 1 && !transport.isBusy());
         }
-        var _ = locked(() -> closed = true);
+        runLocked(outbox::close);
         transport.close(allLeft);
         recorder.close();
     }
@@ -273,7 +203,7 @@ final class Endpoint {
 
     /** Says whether data has moved. */
     private boolean progress(boolean hasNewWork) {
-        if (closed) {
+        if (outbox.isClosed()) {
             return false;
         }
         long now = System.nanoTime();
@@ -286,20 +216,18 @@ final class Endpoint {
             // A peer's abort can end this device's work early, with wrong data.
             failures.removeIf(this::failsDevice);
             // A device sends no packet when its work ends.
-            if (moved || hasNewWork || awaitsDevice()) {
-                advanceAll(now);
+            if (moved || hasNewWork || pending.awaitsDevice()) {
+                pending.advanceAll(now);
             }
             // Afterwards, so that work whose data came before the failure still gets it.
-            failures.forEach(this::failAsTold);
+            failures.forEach(groups::failAsTold);
             if (now - lastTickNanos >= TICK_NANOS) {
                 tick(now);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
-            for (DirectGroup group : groups.values()) {
-                fail(
-                        group,
-                        "group %s: the transport of rank %d failed: %s"
-                                .formatted(group.name(), rank(), e.getMessage()));
+            for (DirectGroup group : groups.all()) {
+                group.fail("group %s: the transport of rank %d failed: %s"
+                        .formatted(group.name(), rank(), e.getMessage()));
             }
         }
         naps.noteBusy(transport.isBusy());
@@ -307,31 +235,20 @@ final class Endpoint {
     }
 
     private boolean failsDevice(Packet failure) {
-        DirectGroup group = groups.get(Address.of(failure).group());
-        boolean linked = group != null && group.link != null;
-        if (linked) {
-            failAsTold(failure);
+        boolean onDevice = groups.isOnDevice(Address.of(failure).group());
+        if (onDevice) {
+            groups.failAsTold(failure);
         }
-        return linked;
-    }
-
-    private boolean awaitsDevice() {
-        for (int i = 0; i < pending.size(); i++) {
-            if (pending.get(i).exchange instanceof DeviceExchange) {
-                return true;
-            }
-        }
-        return false;
+        return onDevice;
     }
 
     /** Says whether some work may want it. */
     private boolean sort(Packet packet, long now, List<Packet> failures) {
         peers.heard(packet.source, now);
         Address address = Address.of(packet);
-        DirectGroup group = groups.get(address.group());
         switch (address.kind()) {
             case DATA, POINT_TO_POINT, MEETING -> {
-                if (group == null ? !closedGroups.contains(address.group()) : group.failure == null) {
+                if (groups.expectsPackets(address.group())) {
                     packet.arrivedNanos = now;
                     mailbox.put(address, packet);
                     return true;
@@ -345,8 +262,8 @@ final class Endpoint {
             case GOODBYE -> {
                 if (address.group() == DirectGroup.WORLD) {
                     peers.exit(packet.source);
-                } else if (group != null) {
-                    group.left.set(packet.source);
+                } else {
+                    groups.noteLeft(address.group(), packet.source);
                 }
             }
         }
@@ -354,123 +271,14 @@ final class Endpoint {
         return false;
     }
 
-    private void advanceAll(long now) {
-        for (int i = 0; i < pending.size(); ) {
-            Work work = pending.get(i);
-            try {
-                if (advance(work, now)) {
-                    pending.remove(i);
-                    endings.add(() -> work.end(null));
-                } else {
-                    i++;
-                }
-            } catch (RuntimeException e) {
-                String what = e instanceof Stage.Fault ? e.getMessage() : "on rank " + rank() + ": " + e;
-                // A meeting knows better which call is at fault.
-                fail(
-                        work.group,
-                        "group " + work.group.name() + ", " + (work.meeting == null ? work.title() + ": " : "") + what);
-                i = 0;
-            }
-        }
-    }
-
-    private boolean advance(Work work, long now) {
-        if (work.meeting != null && !work.meeting.advance(now)) {
-            return false;
-        }
-        work.meeting = null;
-        if (work.exchange != null) {
-            recorder.reach(work.recordId, RecordedCall.State.STARTED);
-            if (!work.exchange.advance(now)) {
-                return false;
-            }
-            recorder.reach(work.recordId, RecordedCall.State.COMPLETED);
-            work.group.counts[requireNonNull(work.call).operation().ordinal()] +=
-                    work.timeoutNanos == Call.PATIENT ? 1 : 0;
-            // A device has its own tracer.
-            if (work.exchange instanceof Exchange) {
-                CollectiveTracer.GLOBAL.add(work, work.exchange.source());
-            }
-        }
-        return true;
-    }
-
     private void tick(long now) {
         if (now - lastTickNanos > PAUSED_NANOS) {
             peers.forgive(now);
         }
         lastTickNanos = now;
-        for (Work work : List.copyOf(pending)) {
-            Stage stage = work.meeting != null ? work.meeting : requireNonNull(work.exchange);
-            String late = work.group.failure == null ? Lateness.of(work, stage, peers, now) : null;
-            if (late != null) {
-                fail(work.group, late);
-            }
+        pending.failLate(peers, now);
+        if (!leaving) {
+            pulse.beatIfDue(now);
         }
-        if (now - nextBeatNanos >= 0 && !leaving) {
-            nextBeatNanos = now
-                    + heartbeatNanos(groups.values().stream()
-                            .mapToLong(DirectGroup::timeoutNanos)
-                            .min()
-                            .orElseThrow());
-            // A rank that is stopped takes nothing, and its heartbeats would pile up.
-            tell(
-                    otherRanks().filter(rank -> peers.silentNanos(rank, now) < 120 * PAUSED_NANOS),
-                    new Address(Address.Kind.HEARTBEAT, 0, 0, 0),
-                    heartbeat().encode());
-        }
-    }
-
-    private Heartbeat heartbeat() {
-        Map<Long, long[]> counts = new HashMap<>();
-        groups.forEach((id, group) -> counts.put(
-                id,
-                LongStream.concat(LongStream.of(group.failure == null ? 0 : 1), Arrays.stream(group.counts))
-                        .toArray()));
-        Work work = pending.isEmpty() ? latest : pending.getFirst();
-        String activity = work == null
-                ? "before its first call"
-                : (pending.isEmpty() ? "past " : "waiting in ") + work.title() + " of group " + work.group.name();
-        return new Heartbeat(Host.NAME, Host.PID, activity, counts);
-    }
-
-    private void tell(Stream<Integer> ranks, Address address, MemorySegment payload) {
-        ranks.filter(rank -> rank != rank() && !closed).forEach(rank -> {
-            try {
-                send(rank, address, 0, payload);
-            } catch (IllegalStateException unreachable) {
-                // Its silence will name it.
-            }
-        });
-    }
-
-    private void failAsTold(Packet packet) {
-        String summary = new String(packet.payload().toArray(JAVA_BYTE), UTF_8);
-        long id = Address.of(packet).group();
-        DirectGroup group = groups.get(id);
-        if (group == null && !closedGroups.contains(id)) {
-            earlyFailures.putIfAbsent(id, summary);
-        } else if (group != null && group.failure == null) {
-            failHere(group, summary);
-        } else if (!recorder.hasFailed()) {
-            var _ = recorder.noteFailure();
-        }
-    }
-
-    private void failHere(DirectGroup group, String summary) {
-        CollectiveException failure = new CollectiveException(summary, recorder.noteFailure());
-        group.failure = failure;
-        mailbox.forget(group.id);
-        DeviceLink link = group.link;
-        if (link != null) {
-            link.abort();
-        }
-        for (Work work : pending) {
-            if (work.group == group) {
-                endings.add(() -> work.end(failure));
-            }
-        }
-        pending.removeIf(work -> work.group == group);
     }
 }

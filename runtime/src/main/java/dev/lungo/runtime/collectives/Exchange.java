@@ -80,7 +80,7 @@ final class Exchange implements Stage {
             int peer = (group.rank() + step) % group.size();
             MemorySegment data = round.sends()[peer];
             if (data != null) {
-                group.endpoint.send(group.ranks().get(peer), address, note(round), data);
+                group.endpoint.outbox.send(group.ranks().get(peer), address, note(round), data);
             }
         }
     }

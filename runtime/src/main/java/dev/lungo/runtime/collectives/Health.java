@@ -47,17 +47,16 @@ public final class Health {
 
     private static Member member(int rank, long id, Peers peers, long nowNanos) {
         Heartbeat beat = peers.beat(rank);
-        long[] words = beat.groups().getOrDefault(id, new long[1]);
         Map<Operation, Long> counts = new EnumMap<>(Operation.class);
         for (Operation operation : Operation.values()) {
-            if (operation.ordinal() + 1 < words.length && words[operation.ordinal() + 1] > 0) {
-                counts.put(operation, words[operation.ordinal() + 1]);
+            if (beat.count(id, operation) > 0) {
+                counts.put(operation, beat.count(id, operation));
             }
         }
         long silent = peers.silentNanos(rank, nowNanos);
         State state = peers.hasExited(rank) || silent > DEAD_NANOS
                 ? State.DEAD
-                : silent > INCOMPLETE_NANOS ? State.INCOMPLETE : words[0] != 0 ? State.FAILED : State.OK;
+                : silent > INCOMPLETE_NANOS ? State.INCOMPLETE : beat.hasFailed(id) ? State.FAILED : State.OK;
         return new Member(
                 rank,
                 beat.host(),

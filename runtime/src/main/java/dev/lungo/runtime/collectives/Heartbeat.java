@@ -9,8 +9,11 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /**
  * What a rank tells the others of itself, away from the data.
@@ -20,6 +23,31 @@ import java.util.Map;
  */
 record Heartbeat(String host, long pid, String activity, Map<Long, long[]> groups) {
     static final Heartbeat UNHEARD = new Heartbeat("unknown", 0, "before its first heartbeat", Map.of());
+
+    static Heartbeat of(String activity, Collection<DirectGroup> groups) {
+        Map<Long, long[]> words = new HashMap<>();
+        for (DirectGroup group : groups) {
+            LongStream failed = LongStream.of(group.failure == null ? 0 : 1);
+            words.put(
+                    group.id,
+                    LongStream.concat(failed, Arrays.stream(group.counts)).toArray());
+        }
+        return new Heartbeat(Host.NAME, Host.PID, activity, words);
+    }
+
+    boolean hasFailed(long group) {
+        return word(group, 0) != 0;
+    }
+
+    /** How often the rank had issued an operation in a group. */
+    long count(long group, Operation operation) {
+        return word(group, 1 + operation.ordinal());
+    }
+
+    private long word(long group, int index) {
+        long[] words = groups.get(group);
+        return words != null && index < words.length ? words[index] : 0;
+    }
 
     MemorySegment encode() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -44,9 +44,10 @@ final class Lateness {
             }
         }
         // A rank that is late may itself be waiting for one that is lost.
-        long silenceNanos = Math.max(timeoutNanos / 2, 2 * Endpoint.heartbeatNanos(timeoutNanos));
+        long silenceNanos = Math.max(timeoutNanos / 2, 2 * Pulse.intervalNanos(timeoutNanos));
         Stream<Integer> lost = work.group
                 .endpoint
+                .outbox
                 .otherRanks()
                 .filter(rank -> !peers.hasExited(rank) && peers.silentNanos(rank, nowNanos) > silenceNanos);
         return "group %s, %s: %s".formatted(work.group.name(), work.title(), what)

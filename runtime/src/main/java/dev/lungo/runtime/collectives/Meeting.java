@@ -70,7 +70,7 @@ final class Meeting implements Stage {
         int first = group.ranks().getFirst();
         if (!arrived) {
             arrived = true;
-            group.endpoint.send(first, address, patient ? 1 : 0, MemorySegment.ofArray(subject.words(depth)));
+            group.endpoint.outbox.send(first, address, patient ? 1 : 0, MemorySegment.ofArray(subject.words(depth)));
         }
         Packet answer = group.endpoint.mailbox.take(address, first);
         if (answer == null) {
@@ -94,7 +94,7 @@ final class Meeting implements Stage {
         brought.put(group.jobRank(), subject.words(depth));
         long verdict = subject.judge(brought, depth) ? RELEASE : TELL_MORE;
         for (int peer : group.ranks().subList(1, group.size())) {
-            group.endpoint.send(peer, address, verdict, MemorySegment.NULL);
+            group.endpoint.outbox.send(peer, address, verdict, MemorySegment.NULL);
         }
         return verdict;
     }

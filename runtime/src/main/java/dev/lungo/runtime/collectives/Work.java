@@ -1,5 +1,7 @@
 package dev.lungo.runtime.collectives;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lungo.runtime.executor.Completion;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +54,11 @@ public final class Work {
         return completion.isDone();
     }
 
-    /** Its end, for callbacks or for a thunk. That ends on a thread of its own, so no callback can hold the rank up. */
+    /**
+     * Its end, for callbacks or for a thunk. That ends on a thread of its own, so no callback can hold the rank up.
+     *
+     * @throws IllegalStateException if the call moves a device's memory
+     */
     public Completion completion() {
         if (exchange instanceof DeviceExchange) {
             throw new IllegalStateException("Only await() can tell that a call on a device has ended.");
@@ -79,6 +85,28 @@ public final class Work {
             onDevice.launch(this);
         }
         return this;
+    }
+
+    /** Under the endpoint's lock. Does what can be done now, and says whether that was all. */
+    boolean advance(long nowNanos) {
+        if (meeting != null && !meeting.advance(nowNanos)) {
+            return false;
+        }
+        meeting = null;
+        if (exchange != null) {
+            FlightRecorder recorder = group.endpoint.recorder;
+            recorder.reach(recordId, RecordedCall.State.STARTED);
+            if (!exchange.advance(nowNanos)) {
+                return false;
+            }
+            recorder.reach(recordId, RecordedCall.State.COMPLETED);
+            group.counts[requireNonNull(call).operation().ordinal()] += timeoutNanos == Call.PATIENT ? 1 : 0;
+            // A device has its own tracer.
+            if (exchange instanceof Exchange) {
+                CollectiveTracer.GLOBAL.add(this, exchange.source());
+            }
+        }
+        return true;
     }
 
     void end(@Nullable CollectiveException failure) {
