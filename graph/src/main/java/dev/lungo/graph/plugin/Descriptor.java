@@ -1,11 +1,25 @@
 package dev.lungo.graph.plugin;
 
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A tensor's format and shape. A scalar has no axes. */
-public record Descriptor(Format format, List<Long> shape) {
-    public Descriptor {
-        shape = List.copyOf(shape);
+public final class Descriptor {
+    private final Format format;
+    private final List<Long> shape;
+
+    Descriptor(Format format, List<Long> shape) {
+        this.format = format;
+        this.shape = List.copyOf(shape);
+    }
+
+    public Format format() {
+        return format;
+    }
+
+    public List<Long> shape() {
+        return shape;
     }
 
     public long length(int axis) {
@@ -24,5 +38,20 @@ public record Descriptor(Format format, List<Long> shape) {
             bytes = Math.multiplyExact(bytes, shape.get(axis));
         }
         return bytes;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Descriptor that && format.equals(that.format) && shape.equals(that.shape);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(format, shape);
+    }
+
+    @Override
+    public String toString() {
+        return format + " " + shape;
     }
 }

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 
 /** A dense tensor that a call reads or writes. The caller leaves its memory alone until the call's work has ended. */
 public final class Buffer {
-    /** The kind of memory. Threads and MPI move only the CPU's. */
+    /** The kind of memory. Threads and MPI move only the CPU's. More may be added. */
     public enum Device {
         CPU,
         CUDA

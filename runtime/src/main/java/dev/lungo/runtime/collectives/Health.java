@@ -23,15 +23,36 @@ public final class Health {
         DEAD
     }
 
-    /** @param counts how often it has issued each operation in this group, without those that it never has */
-    public record Member(
+    /** One rank, as its latest heartbeat shows it. */
+    public sealed interface Member {
+        /** As the whole job numbers it. */
+        int rank();
+
+        String host();
+
+        long pid();
+
+        State state();
+
+        /** Since anything was last heard from it. */
+        Duration silence();
+
+        /** The call that it waits in, or else its latest. For people to read. */
+        String activity();
+
+        /** How often it has issued each operation in this group, without those that it never has. */
+        Map<Operation, Long> counts();
+    }
+
+    private record Heard(
             int rank,
             String host,
             long pid,
             State state,
             Duration silence,
             String activity,
-            Map<Operation, Long> counts) {}
+            Map<Operation, Long> counts)
+            implements Member {}
 
     private static final long INCOMPLETE_NANOS = 5_000_000_000L;
     private static final long DEAD_NANOS = 60_000_000_000L;
@@ -57,7 +78,7 @@ public final class Health {
         State state = peers.hasExited(rank) || silent > DEAD_NANOS
                 ? State.DEAD
                 : silent > INCOMPLETE_NANOS ? State.INCOMPLETE : beat.hasFailed(id) ? State.FAILED : State.OK;
-        return new Member(
+        return new Heard(
                 rank,
                 beat.host(),
                 beat.pid(),
@@ -92,9 +113,9 @@ public final class Health {
             text.append("\n  ").append(Texts.ranks(ranks)).append(": ").append(side.getKey());
             if (4 * ranks.size() <= members.size() && ranks.size() <= MAX_LISTED) {
                 members.stream()
-                        .filter(member -> ranks.contains(member.rank))
+                        .filter(member -> ranks.contains(member.rank()))
                         .forEach(member -> text.append("\n    rank %d is process %d on %s, last %s"
-                                .formatted(member.rank, member.pid, member.host, member.activity)));
+                                .formatted(member.rank(), member.pid(), member.host(), member.activity())));
             }
         }
         return text.toString();
@@ -103,9 +124,9 @@ public final class Health {
     private List<Map.Entry<String, List<Integer>>> sides() {
         SortedMap<Integer, String> shown = new TreeMap<>();
         for (Member member : members) {
-            Map<Operation, Long> collectives = new TreeMap<>(member.counts);
+            Map<Operation, Long> collectives = new TreeMap<>(member.counts());
             collectives.keySet().removeIf(operation -> !operation.isCollective());
-            shown.put(member.rank, member.state + " " + collectives);
+            shown.put(member.rank(), member.state() + " " + collectives);
         }
         return Texts.byValue(shown);
     }

@@ -1,6 +1,9 @@
 package dev.lungo.runtime.collectives;
 
-/** Ranks' values are combined in the order of the ranks, so that every rank and every run gets the same bits. */
+/**
+ * Ranks' values are combined in the order of the ranks, so that every rank and every run gets the same bits. More may be
+ * added.
+ */
 public enum ReduceOp {
     SUM,
     PRODUCT,

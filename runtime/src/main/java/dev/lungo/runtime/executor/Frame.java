@@ -133,7 +133,7 @@ abstract sealed class Frame permits SequentialFrame, ConcurrentFrame {
                 }
             }
             Thunk thunk = program.thunks.get(node);
-            entries.add(new StallReport.Entry(prefix + thunk.name(), thunk.kind(), STATES[seen[node]], waitsFor));
+            entries.add(new StallReport.Seen(prefix + thunk.name(), thunk.kind(), STATES[seen[node]], waitsFor));
             Activation activation = activations[node];
             if (activation != null && (seen[node] == RUNNING || seen[node] == PENDING)) {
                 activation.describe(prefix + thunk.name() + "/", entries);

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Why a run was aborted: the first thing that went wrong. Later failures are attached as suppressed exceptions. */
 public final class RunException extends RuntimeException {
+    /** More may be added. */
     public enum Reason {
         THUNK_FAILED,
         CANCELLED,

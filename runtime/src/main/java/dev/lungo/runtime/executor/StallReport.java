@@ -7,6 +7,7 @@ import java.util.Locale;
 public final class StallReport {
     private static final int NAMES_IN_SUMMARY = 4;
 
+    /** More may be added. */
     public enum State {
         WAITING,
         /** Inside its action. */
@@ -18,14 +19,21 @@ public final class StallReport {
         SKIPPED
     }
 
-    /**
-     * One thunk.
-     *
-     * @param name prefixed with {@code outer/} for a thunk inside a control thunk
-     * @param waitsFor the thunks that must finish or start before a waiting thunk can; empty if it only needs its turn
-     */
-    public record Entry(String name, String kind, State state, List<String> waitsFor) {
-        public Entry {
+    /** One thunk. */
+    public sealed interface Entry {
+        /** Prefixed with {@code outer/} for a thunk inside a control thunk. */
+        String name();
+
+        String kind();
+
+        State state();
+
+        /** The thunks that must finish or start before a waiting thunk can; empty if it only needs its turn. */
+        List<String> waitsFor();
+    }
+
+    record Seen(String name, String kind, State state, List<String> waitsFor) implements Entry {
+        Seen {
             waitsFor = List.copyOf(waitsFor);
         }
     }
@@ -49,14 +57,14 @@ public final class StallReport {
 
     public List<String> names(State state) {
         return thunks.stream()
-                .filter(entry -> entry.state == state)
+                .filter(entry -> entry.state() == state)
                 .map(Entry::name)
                 .toList();
     }
 
     String summary() {
         List<String> inFlight = thunks.stream()
-                .filter(entry -> entry.state == State.RUNNING || entry.state == State.PENDING)
+                .filter(entry -> entry.state() == State.RUNNING || entry.state() == State.PENDING)
                 .map(Entry::name)
                 .toList();
         String shown = String.join(", ", inFlight.subList(0, Math.min(inFlight.size(), NAMES_IN_SUMMARY)));
@@ -72,10 +80,11 @@ public final class StallReport {
     public String toString() {
         StringBuilder text = new StringBuilder("Run " + runId + ": " + summary());
         for (Entry entry : thunks) {
-            text.append(
-                    "\n  %-8s %s (%s)".formatted(entry.state.name().toLowerCase(Locale.ROOT), entry.name, entry.kind));
-            if (entry.state == State.WAITING) {
-                text.append(" for ").append(entry.waitsFor.isEmpty() ? "its turn" : String.join(", ", entry.waitsFor));
+            text.append("\n  %-8s %s (%s)"
+                    .formatted(entry.state().name().toLowerCase(Locale.ROOT), entry.name(), entry.kind()));
+            if (entry.state() == State.WAITING) {
+                text.append(" for ")
+                        .append(entry.waitsFor().isEmpty() ? "its turn" : String.join(", ", entry.waitsFor()));
             }
         }
         return text.toString();

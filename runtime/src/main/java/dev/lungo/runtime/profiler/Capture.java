@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The reply to an on-demand request, which follows the capture to its end. Any thread may use it. */
 public final class Capture {
+    /** More may be added. */
     public enum Status {
         REFUSED,
         /** Accepted, but not yet warming up. */
