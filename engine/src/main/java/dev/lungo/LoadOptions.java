@@ -62,7 +62,7 @@ public final class LoadOptions {
         tensorParallel = builder.tensorParallel;
         check = builder.check;
         collectiveTimeout = builder.collectiveTimeout;
-        Checks.within("cp times tp", ranks(), 1, Ranks.MAX_RANKS);
+        Checks.within("cp times tp", ranks(), 1, Ranks.maxRanks());
         if (contextParallel > 1) {
             Checks.within("With cp, step-tokens", stepTokens(), 1, StepLimits.MAX_TOKENS - parallel);
         }
@@ -205,7 +205,7 @@ public final class LoadOptions {
 
         /** For each rank. By default, one for each core of the rank's share of those that the process may really use. */
         public Builder threads(int threads) {
-            this.threads = OptionalInt.of(Checks.within("threads", threads, 1, WorkerPool.MAX_THREADS));
+            this.threads = OptionalInt.of(Checks.within("threads", threads, 1, WorkerPool.maxThreads()));
             return this;
         }
 
@@ -317,7 +317,7 @@ public final class LoadOptions {
          * process for each: see {@link Lungo#follow}.
          */
         public Builder contextParallel(int ranks) {
-            contextParallel = Checks.within("cp", ranks, 1, Ranks.MAX_RANKS);
+            contextParallel = Checks.within("cp", ranks, 1, Ranks.maxRanks());
             return this;
         }
 
@@ -329,7 +329,7 @@ public final class LoadOptions {
 
         /** How many ranks share the weights, for each context rank. */
         public Builder tensorParallel(int ranks) {
-            tensorParallel = Checks.within("tp", ranks, 1, Ranks.MAX_RANKS);
+            tensorParallel = Checks.within("tp", ranks, 1, Ranks.maxRanks());
             return this;
         }
 

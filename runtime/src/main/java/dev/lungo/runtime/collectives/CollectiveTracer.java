@@ -6,6 +6,7 @@ import dev.lungo.runtime.profiler.CaptureContext;
 import dev.lungo.runtime.profiler.Category;
 import dev.lungo.runtime.profiler.Device;
 import dev.lungo.runtime.profiler.DeviceRecords;
+import dev.lungo.runtime.profiler.Profiler;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,6 +47,15 @@ final class CollectiveTracer implements Device {
 
     private final Queue<Traced> records = new ConcurrentLinkedQueue<>();
     private volatile @Nullable CaptureContext capture;
+    private boolean registered;
+
+    /** When a job starts, so that the captures of a process without ranks do not pay for another device. */
+    synchronized void register() {
+        if (!registered) {
+            var _ = Profiler.global().register(this);
+            registered = true;
+        }
+    }
 
     /** @param source the rank from which its last packet came */
     void add(Work work, int source) {

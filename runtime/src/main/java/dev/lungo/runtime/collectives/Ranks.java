@@ -6,7 +6,6 @@ import dev.lungo.runtime.collectives.wire.Launch;
 import dev.lungo.runtime.collectives.wire.MpiTransport;
 import dev.lungo.runtime.collectives.wire.Packet;
 import dev.lungo.runtime.collectives.wire.ThreadTransport;
-import dev.lungo.runtime.profiler.Profiler;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Starts the ranks of a job. Their calls appear in the profiles that begin after this class was first used.
+ * Starts the ranks of a job. Their calls appear in the profiler's traces.
  *
  * {@snippet :
  * try (ProcessGroup world = CheckedGroup.of(Ranks.mpi(GroupOptions.defaults()), CheckLevel.STRICT)) {
@@ -29,20 +28,22 @@ import java.util.concurrent.locks.LockSupport;
  * }
  */
 public final class Ranks {
-    public static final int MAX_RANKS = 1024;
+    static final int MAX_RANKS = 1024;
 
     /** Processes may take this much longer than a call to start. */
     private static final Duration START_UP = Duration.ofMinutes(2);
 
-    static {
-        var _ = Profiler.global().register(CollectiveTracer.GLOBAL);
-    }
-
     private Ranks() {}
+
+    /** The most that a job may have. A later version may allow more. */
+    public static int maxRanks() {
+        return MAX_RANKS;
+    }
 
     /** Ranks in this JVM, each to be used by a thread of the caller's. */
     public static List<ProcessGroup> threads(int count, GroupOptions options) {
         requireFew(count);
+        CollectiveTracer.GLOBAL.register();
         Path folder = jobFolder(options, newJob());
         return ThreadTransport.connect(count).stream()
                 .<ProcessGroup>map(transport -> new Endpoint(transport, options, folder).world())
@@ -68,6 +69,7 @@ public final class Ranks {
         Launch launch = Launch.of(System.getenv())
                 .orElseThrow(() -> new IllegalStateException("This process was not started by mpirun or srun."));
         requireFew(launch.size());
+        CollectiveTracer.GLOBAL.register();
         Duration patience = START_UP.plusNanos(options.timeoutNanos);
         MpiTransport transport = MpiTransport.start(launch, patience);
         return new Endpoint(transport, options, jobFolder(options, agreeOnJob(transport, patience))).world();

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * for a moment after their last work and then park.
  */
 public final class WorkerPool implements Executor, AutoCloseable {
-    public static final int MAX_THREADS = 4096;
+    static final int MAX_THREADS = 4096;
 
     private static final AtomicInteger POOLS = new AtomicInteger();
 
@@ -61,6 +61,11 @@ public final class WorkerPool implements Executor, AutoCloseable {
      */
     public static int defaultThreads() {
         return CpuCount.of(Path.of("/"), Runtime.getRuntime().availableProcessors());
+    }
+
+    /** The most that a pool may have. A later version may allow more. */
+    public static int maxThreads() {
+        return MAX_THREADS;
     }
 
     /** The number of threads, the calling one included. */
