@@ -45,12 +45,10 @@ public final class MemoryPlan {
 
     private long bytes;
 
-    /** @param workspaceBytes what each node, by its index, needs while it runs */
-    public MemoryPlan(Network network, int maxRows, long[] workspaceBytes) {
-        this(network, tensor -> (long) maxRows * tensor.strideBytes(), workspaceBytes);
-    }
-
-    /** For a back end with strides of its own. If all sizes are multiples of a power of two, so are all offsets. */
+    /**
+     * @param tensorBytes with the back end's own strides. If all sizes are multiples of a power of two, so are all offsets
+     * @param workspaceBytes what each node, by its index, needs while it runs
+     */
     public MemoryPlan(Network network, ToLongFunction<Tensor> tensorBytes, long[] workspaceBytes) {
         List<Node> nodes = network.nodes();
         List<BitSet> ancestors = ancestors(nodes);

@@ -54,10 +54,7 @@ final class Negotiation {
         List<PluginOp> choices = new ArrayList<>();
         for (List<Format> formats : combinations) {
             Plugin configured = plugin.copy();
-            Wiring wiring = configure(
-                    configured,
-                    new Wiring(
-                            extents(input -> input.least), extents(input -> input.most), outputShapes, formats, 0, 0));
+            Wiring wiring = configure(configured, formats, 0);
             List<Integer> tactics = buildOf(configured).tactics();
             if (tactics.contains(0) || Set.copyOf(tactics).size() < tactics.size()) {
                 throw new IllegalArgumentException("Its tactics must be distinct and not 0, but are " + tactics + ".");
@@ -71,17 +68,12 @@ final class Negotiation {
 
     /** The cache may give another build's op, whose attributes can differ in what does not matter for speed. */
     PluginOp settle(PluginOp choice) {
-        Wiring own = new Wiring(
-                extents(input -> input.least),
-                extents(input -> input.most),
-                outputShapes,
-                choice.wiring.formats(),
-                0,
-                choice.tactic());
-        return new PluginOp(plugin, configure(plugin, own));
+        return new PluginOp(plugin, configure(plugin, choice.wiring.formats(), choice.tactic()));
     }
 
-    private Wiring configure(Plugin instance, Wiring wiring) {
+    private Wiring configure(Plugin instance, List<Format> formats, int tactic) {
+        Wiring wiring = new Wiring(
+                extents(input -> input.least), extents(input -> input.most), outputShapes, formats, 0, tactic);
         List<Extent> typical = extents(input -> input.typical);
         List<Port> in = ports(wiring.inputs(wiring.least()), wiring.inputs(typical), wiring.inputs(wiring.most()));
         List<Port> out = ports(
@@ -93,7 +85,7 @@ final class Negotiation {
         if (workspaceBytes < 0) {
             throw new IllegalArgumentException("It asks for a negative workspace.");
         }
-        return wiring.with(workspaceBytes, wiring.tactic());
+        return wiring.with(workspaceBytes, tactic);
     }
 
     private void combine(List<Format> earlier, List<List<Format>> found) {

@@ -32,7 +32,7 @@ class MemoryPlanTest {
             long[] workspaces = network.nodes().stream()
                     .mapToLong(_ -> random.nextBoolean() ? 0 : random.nextInt(3000))
                     .toArray();
-            MemoryPlan plan = new MemoryPlan(network, rows, workspaces);
+            MemoryPlan plan = plan(network, rows, workspaces);
             List<Tenant> tenants = tenants(network, plan, rows, workspaces);
             List<Set<Integer>> awaited = awaited(network.nodes());
             for (int i = 0; i < tenants.size(); i++) {
@@ -67,7 +67,7 @@ class MemoryPlanTest {
             }
             return x.sampledRows();
         });
-        MemoryPlan plan = new MemoryPlan(network, 10, new long[network.nodes().size()]);
+        MemoryPlan plan = plan(network, 10, new long[network.nodes().size()]);
         assertThat(plan.bytes()).isEqualTo(2 * 10 * 4L * FakeWeights.WIDTH);
     }
 
@@ -75,10 +75,14 @@ class MemoryPlanTest {
     void aBranchDoesNotReuseWhatAnotherBranchHasFinishedWith() {
         Network network =
                 FakeWeights.network((_, x) -> x.silu().silu().add(x.geluTanh()).sampledRows());
-        MemoryPlan plan = new MemoryPlan(network, 1, new long[network.nodes().size()]);
+        MemoryPlan plan = plan(network, 1, new long[network.nodes().size()]);
         assertThat(network.nodes().subList(0, 4))
                 .map(node -> plan.of(node.output()))
                 .doesNotHaveDuplicates();
+    }
+
+    private static MemoryPlan plan(Network network, int rows, long[] workspaces) {
+        return new MemoryPlan(network, tensor -> (long) rows * tensor.strideBytes(), workspaces);
     }
 
     /** In the order of their writers. */

@@ -14,7 +14,7 @@ record ChildContribution(
         implements ChildProfiler.Contribution {
     @Override
     public Optional<String> operationName(long id) {
-        Kind kind = id > 0 && id < recording.end() ? recording.kind((int) id) : null;
+        Kind kind = recording.kindIfKnown(id);
         return kind != null && (kind.isOperation() || kind == Kind.ANNOTATION)
                 ? Optional.of(HostEvents.name(recording, (int) id))
                 : Optional.empty();

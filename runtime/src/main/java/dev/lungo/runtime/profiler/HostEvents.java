@@ -47,7 +47,7 @@ final class HostEvents {
     /** The name of the annotation with this id, if a device has given one that is. */
     @Nullable
     String annotationName(long id) {
-        return kind(id) == Kind.ANNOTATION ? name(recording, (int) id) : null;
+        return recording.kindIfKnown(id) == Kind.ANNOTATION ? name(recording, (int) id) : null;
     }
 
     void write() {
@@ -60,7 +60,7 @@ final class HostEvents {
     }
 
     void noteWork(long operation, long start, long end) {
-        if (kind(operation) != null) {
+        if (recording.kindIfKnown(operation) != null) {
             deviceWork
                     .computeIfAbsent(recording.owner((int) operation), _ -> new Extent())
                     .cover(start, end);
@@ -78,10 +78,6 @@ final class HostEvents {
                 writeSpan("Device: " + name, deviceWork.get(thread));
             }
         });
-    }
-
-    private @Nullable Kind kind(long id) {
-        return id > 0 && id < recording.end() ? recording.kind((int) id) : null;
     }
 
     private void writeSpan(String name, @Nullable Extent extent) {

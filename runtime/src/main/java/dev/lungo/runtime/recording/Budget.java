@@ -32,10 +32,6 @@ public final class Budget {
         usedBytes.addAndGet(-bytes);
     }
 
-    public boolean isExhausted() {
-        return exhausted.get();
-    }
-
     void exhaust() {
         if (exhausted.compareAndSet(false, true)) {
             onExhausted.run();

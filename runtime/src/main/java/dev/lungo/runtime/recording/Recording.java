@@ -89,6 +89,11 @@ public final class Recording {
         return buffer(id).kind(id);
     }
 
+    /** The same for an id that a device or a child gave, which may be none of this recording's. */
+    public @Nullable Kind kindIfKnown(long id) {
+        return id > NONE && id < end ? kind((int) id) : null;
+    }
+
     public ThreadLog owner(int id) {
         return buffer(id).owner(id);
     }
