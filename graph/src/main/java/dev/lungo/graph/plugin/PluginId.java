@@ -1,6 +1,10 @@
 package dev.lungo.graph.plugin;
 
-/** @param namespace empty for Lungo's own */
+/**
+ * What a registry and a serialised op know a plugin by.
+ *
+ * @param namespace empty for Lungo's own
+ */
 public record PluginId(String name, String version, String namespace) {
     @Override
     public String toString() {

@@ -117,7 +117,13 @@ public final class Call {
 
     /** @param reportsAll false names only the first rank that is missing */
     public static Call monitoredBarrier(boolean reportsAll) {
-        return of(Operation.MONITORED_BARRIER, Signature.NONE, reportsAll ? 0 : 1, null, List.of(), List.of());
+        return of(
+                Operation.MONITORED_BARRIER,
+                Signature.NONE,
+                reportsAll ? 0 : Signature.REPORTS_FIRST,
+                null,
+                List.of(),
+                List.of());
     }
 
     /** Copies the data, and ends without waiting for the receiver. */

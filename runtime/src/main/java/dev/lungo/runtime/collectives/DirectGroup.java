@@ -15,7 +15,7 @@ final class DirectGroup implements ProcessGroup, DeviceLink.Group {
     static final long WORLD = 0;
     static final int MAX_NAME_LENGTH = 64;
 
-    private static final System.Logger LOG = System.getLogger("dev.lungo.collectives");
+    private static final System.Logger LOG = System.getLogger("dev.lungo.runtime.collectives");
 
     final Endpoint endpoint;
 
@@ -99,7 +99,7 @@ final class DirectGroup implements ProcessGroup, DeviceLink.Group {
                             this,
                             new Schedule(call.signature, sequence, size()),
                             call.timeoutNanos == Call.PATIENT,
-                            call.signature.tag() == 0);
+                            call.signature.tag() != Signature.REPORTS_FIRST);
                 }
                 DeviceLink device = link;
                 work.exchange = device != null && DeviceExchange.suits(call)

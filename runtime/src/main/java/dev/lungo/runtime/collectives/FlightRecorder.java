@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * ends without a failure. Its endpoint's lock guards it.
  */
 final class FlightRecorder {
-    private static final System.Logger LOG = System.getLogger("dev.lungo.collectives");
+    private static final System.Logger LOG = System.getLogger("dev.lungo.runtime.collectives");
     private static final int SHOWN_CALLS = 10;
     private static final int STACK_FRAMES = 32;
 

@@ -2,6 +2,7 @@ package dev.lungo.runtime.collectives;
 
 /** What a {@link Call} does. More may be added. */
 public enum Operation {
+    // Flight recorders store these by position, so new ones go last.
     BROADCAST,
     ALLREDUCE,
     REDUCE,

@@ -5,6 +5,7 @@ package dev.lungo.runtime.collectives;
  * added.
  */
 public enum ReduceOp {
+    // Flight recorders store these by position, so new ones go last.
     SUM,
     PRODUCT,
     MIN,

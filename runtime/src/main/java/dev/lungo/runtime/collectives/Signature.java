@@ -23,6 +23,9 @@ record Signature(
         long[] outputSplits) {
     static final int NONE = Integer.MIN_VALUE;
 
+    /** The tag of a monitored barrier whose error names only the first rank that is missing. */
+    static final int REPORTS_FIRST = 1;
+
     /** A record's own equality would compare arrays by identity. */
     boolean matches(Signature other) {
         return equals(other)

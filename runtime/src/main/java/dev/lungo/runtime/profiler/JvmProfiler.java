@@ -15,6 +15,6 @@ final class JvmProfiler implements ChildProfiler {
                     "This JVM lacks the module jdk.jfr, so the trace has no pauses or compilations.");
             return Optional.empty();
         }
-        return Optional.of(FlightRecording.begin());
+        return Optional.of(JvmRecording.begin());
     }
 }

@@ -28,7 +28,7 @@ final class Participants {
         return devices;
     }
 
-    /** Null if none of them wants ids, as the built-in ones do not. It leaves out later ones, so each pop follows a push. */
+    /** Null with only the pool and the JVM, which want no ids. It leaves out later ones, so each pop follows a push. */
     @Nullable
     IdListener listener() {
         return listeners.isEmpty() ? null : new Listeners(List.copyOf(listeners));

@@ -158,8 +158,7 @@ public final class Profiler {
 
     /**
      * Takes the file's text as a request whenever it is written from now on, and stops that capture if it is deleted.
-     * Traces go into {@code outputFolder} and
-     * nowhere else, and so does the reply, as {@code NAME.PID.status}.
+     * Traces go into {@code outputFolder} and nowhere else, and so does the reply, as {@code NAME.PID.status}.
      */
     public Registration watch(Path requestFile, Path outputFolder) {
         Registration registration = register(watchers, new RequestWatcher(this, requestFile, outputFolder));

@@ -19,8 +19,8 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedMethod;
 import jdk.jfr.consumer.RecordingFile;
 
-/** One capture's flight recording. It runs from the warm-up on, since starting one takes too long for a window's edge. */
-final class FlightRecording implements ChildProfiler.Participation {
+/** One capture's JFR recording. It runs from the warm-up on, since starting one takes too long for a window's edge. */
+final class JvmRecording implements ChildProfiler.Participation {
     private static final String PAUSE = "jdk.GCPhasePause";
     private static final String COMPILATION = "jdk.Compilation";
     private static final String CLOCK = "dev.lungo.ProfilerClock";
@@ -40,13 +40,13 @@ final class FlightRecording implements ChildProfiler.Participation {
     private final jdk.jfr.Recording recording = new jdk.jfr.Recording();
     private final Path file;
 
-    private FlightRecording(Path file) {
+    private JvmRecording(Path file) {
         this.file = file;
     }
 
     static ChildProfiler.Participation begin() {
         try {
-            FlightRecording flight = new FlightRecording(Files.createTempFile("lungo-", ".jfr"));
+            JvmRecording flight = new JvmRecording(Files.createTempFile("lungo-", ".jfr"));
             try {
                 flight.record();
             } catch (IOException | RuntimeException e) {
