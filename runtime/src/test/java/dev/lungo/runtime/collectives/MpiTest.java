@@ -33,8 +33,9 @@ class MpiTest {
                                 .contains(fault.kind().words);
                     }
                 }
-                world.run(Call.barrier());
                 System.out.println("passed with " + hotNullChecks() + " null");
+                // Last, since a rank that has seen a failure waits only half a second for the others to leave.
+                world.run(Call.barrier());
             }
         }
 
