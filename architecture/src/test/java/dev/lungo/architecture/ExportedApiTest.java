@@ -77,7 +77,7 @@ class ExportedApiTest {
                                     default -> throw new IllegalStateException(member.getFullName());
                                 })
                         .replace(shorten(type.getName()) + ".", ""))
-                .filter(line -> !line.matches(".* (toString|hashCode|equals|values|valueOf)\\(.*"))
+                .filter(line -> !line.matches(".* (toString|hashCode|equals)\\(.*|static .* (values|valueOf)\\(.*"))
                 .sorted()
                 .map(line -> "    " + line + "\n")
                 .collect(Collectors.joining(
