@@ -12,6 +12,9 @@ module dev.lungo.runtime {
     exports dev.lungo.runtime.collectives.wire to
             dev.lungo.cuda;
     exports dev.lungo.runtime.executor;
+    exports dev.lungo.runtime.files to
+            dev.lungo.app,
+            dev.lungo.models;
     exports dev.lungo.runtime.plans;
     exports dev.lungo.runtime.profiler;
     exports dev.lungo.runtime.recording to

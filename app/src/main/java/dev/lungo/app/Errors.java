@@ -1,13 +1,10 @@
 package dev.lungo.app;
 
 import dev.lungo.LungoException;
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
-import java.util.Objects;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -53,13 +50,7 @@ final class Errors {
 
     /** @param attempt such as "read notes.txt" */
     static LungoException cannot(String attempt, IOException failure) {
-        String reason = switch (failure) {
-            case NoSuchFileException _ -> "no such file or folder";
-            case AccessDeniedException _ -> "permission denied";
-            case FileSystemException e when e.getReason() != null -> e.getReason();
-            default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        };
-        return new LungoException("Cannot %s: %s.".formatted(attempt, reason), failure);
+        return new LungoException("Cannot %s: %s.".formatted(attempt, FileFaults.reason(failure)), failure);
     }
 
     static String stackTrace(Throwable failure) {

@@ -1,7 +1,7 @@
 package dev.lungo.models;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +22,7 @@ public final class ModelFileException extends RuntimeException {
     }
 
     static ModelFileException unreadable(Path file, IOException cause) {
-        String reason = cause instanceof AccessDeniedException ? "permission denied" : cause.toString();
-        return new ModelFileException("%s cannot be read: %s.".formatted(file, reason), cause);
+        return new ModelFileException("%s cannot be read: %s.".formatted(file, FileFaults.reason(cause)), cause);
     }
 
     /** Messages quote names from the file, which may be of any length and hold a terminal's escape codes. */

@@ -1,10 +1,8 @@
 package dev.lungo.models.hub;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +38,7 @@ final class Fetch {
             }
             throw new HubException(
                     "Cannot write to the model cache %s: %s.\nMake room or allow writing there, or set HF_HUB_CACHE to another folder."
-                            .formatted(root, reason(e)),
+                            .formatted(root, HubException.printable(FileFaults.reason(e))),
                     e);
         }
     }
@@ -123,16 +121,6 @@ final class Fetch {
                     root,
                     Math.floor(freeBytes / 1e6)));
         }
-    }
-
-    private static String reason(IOException failure) {
-        return HubException.printable(
-                switch (failure) {
-                    case AccessDeniedException _ -> "permission denied";
-                    case FileAlreadyExistsException e -> e.getFile() + " is not a folder";
-                    case FileSystemException e when e.getReason() != null -> e.getReason();
-                    default -> String.valueOf(failure.getMessage());
-                });
     }
 
     private static HubException interrupted(ModelName name, Exception cause) {

@@ -135,6 +135,16 @@ class CacheTest extends HubFixture {
     }
 
     @Test
+    void aCacheBehindALinkWorksOnceTheLinkDoes() throws IOException {
+        Path link = Files.createSymbolicLink(home.resolve("link"), Path.of("other disk/my models"));
+        environment.put("HF_HOME", link.toString());
+        assertRefusal(NAME).contains(link + " is a link to other disk/my models");
+
+        Files.createDirectories(home.resolve("other disk/my models"));
+        assertThat(resolve(NAME).resolve(WEIGHTS)).hasBinaryContent(weights);
+    }
+
+    @Test
     void aModelLargerThanTheDiskIsRefusedBeforeItIsFetched() {
         String tree = "[{\"type\": \"file\", \"path\": \"m.gguf\", \"size\": %d, \"oid\": \"%s\"}]"
                 .formatted(Long.MAX_VALUE, repo.commit);

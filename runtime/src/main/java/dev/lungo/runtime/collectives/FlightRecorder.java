@@ -2,6 +2,7 @@ package dev.lungo.runtime.collectives;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -58,7 +59,8 @@ final class FlightRecorder {
         } catch (IOException e) {
             LOG.log(
                     System.Logger.Level.WARNING,
-                    "The flight recorder stays in memory, since " + mapped + " cannot be made: " + e);
+                    "The flight recorder stays in memory, since " + mapped + " cannot be made: " + FileFaults.reason(e)
+                            + ".");
             return Arena.ofAuto().allocate(bytes);
         }
     }

@@ -1,0 +1,2 @@
+/** Words for what goes wrong with files. */
+package dev.lungo.runtime.files;
