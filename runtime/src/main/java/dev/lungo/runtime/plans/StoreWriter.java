@@ -1,5 +1,6 @@
 package dev.lungo.runtime.plans;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -95,7 +96,9 @@ final class StoreWriter {
             throw new PlanException("Interrupted while waiting to write the plan store " + file + ".", e);
         } catch (IOException | UnsupportedOperationException e) {
             throw new PlanException(
-                    "Cannot write the plan store " + file + " (" + e + "). Make it and its folder writable.", e);
+                    "Cannot write the plan store %s: %s. Make room or allow writing there, or use another folder."
+                            .formatted(file, FileFaults.reason(e)),
+                    e);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

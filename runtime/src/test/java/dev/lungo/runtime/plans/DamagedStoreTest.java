@@ -181,7 +181,7 @@ class DamagedStoreTest extends StoreFixture {
     @Test
     void aFileInTheFoldersPlaceCostsOneWarningAndNoChangeIsLost() throws IOException {
         Files.createFile(file.getParent());
-        worksWithOneWarning("Cannot write");
+        worksWithOneWarning(file.getParent() + " is not a folder");
         assertThatThrownBy(plans::save).isInstanceOf(PlanException.class);
         Files.delete(file.getParent());
         plans.save();
