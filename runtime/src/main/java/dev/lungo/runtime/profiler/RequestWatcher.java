@@ -1,10 +1,13 @@
 package dev.lungo.runtime.profiler;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -83,13 +86,14 @@ final class RequestWatcher {
 
     private Capture request() {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] text = in.readNBytes(4 * CaptureRequest.MAX_CHARACTERS + 1);
-            return profiler.request(
-                    CaptureRequest.parse(new String(text, UTF_8)).confinedTo(folder));
+            byte[] bytes = in.readNBytes(4 * CaptureRequest.MAX_CHARACTERS + 1);
+            int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+            String text = new String(bytes, mark == 0xFEFF || mark == 0xFFFE ? UTF_16 : UTF_8);
+            return profiler.request(CaptureRequest.parse(text).confinedTo(folder));
         } catch (IllegalArgumentException e) {
             return profiler.refuse(e.getMessage());
         } catch (IOException e) {
-            return profiler.refuse("Cannot read " + file + ": " + e + ".");
+            return profiler.refuse("Cannot read " + file + ": " + FileFaults.reason(e) + ".");
         }
     }
 

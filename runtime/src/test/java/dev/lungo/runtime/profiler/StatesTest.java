@@ -8,6 +8,7 @@ import static dev.lungo.runtime.profiler.Capture.Status.PROCESSING;
 import static dev.lungo.runtime.profiler.Capture.Status.REFUSED;
 import static dev.lungo.runtime.profiler.Capture.Status.WARMING_UP;
 import static dev.lungo.runtime.profiler.Capture.Status.WRITTEN;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -311,7 +312,8 @@ class StatesTest {
             rig.tickAt(4);
             assertThat(status).content().contains("refused", "without a folder");
 
-            Files.writeString(file, "ACTIVITIES_LOG_FILE=inside.json\nCOLOUR=red");
+            // As PowerShell's > writes it.
+            Files.writeString(file, "\uFEFFACTIVITIES_LOG_FILE=inside.json\r\nCOLOUR=red", UTF_16LE);
             rig.tickAt(5);
             rig.tickAt(6);
             assertThat(status).content().contains("pending", "COLOUR").doesNotContain("refused");
