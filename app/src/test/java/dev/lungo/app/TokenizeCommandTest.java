@@ -2,7 +2,6 @@ package dev.lungo.app;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
@@ -78,9 +77,8 @@ class TokenizeCommandTest {
     }
 
     @Test
-    void otherEncodingsAreNamed() throws IOException {
-        tokenize("x".getBytes(UTF_16)).assertFails(1, "text.txt is UTF-16");
-        tokenize("\ufeffx".getBytes(UTF_16LE)).assertFails(1, "text.txt is UTF-16");
+    void utf16IsReadAndOtherEncodingsAreNamed() throws IOException {
+        assertThat(Cli.ints(tokenize("x\n".getBytes(UTF_16)).json())).isEqualTo(Cli.ids("x", "Ċ"));
         tokenize("one\ncafé".getBytes(ISO_8859_1)).assertFails(1, "not UTF-8", "line 2", "0xE9");
     }
 

@@ -8,6 +8,7 @@ import dev.lungo.engine.ModelText;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Need;
 import dev.lungo.text.Json;
+import dev.lungo.text.TextBytes;
 import dev.lungo.text.chat.Chat;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,16 @@ public final class Texts {
     /** The ids that the model would be given to answer that chat: what its messages spell stays ordinary text. */
     public int[] tokenizeChat(byte[] json, String source) {
         return Failures.translate(() -> text.chatPrompt(chat(json, source)));
+    }
+
+    /** See {@link TextBytes#decode}. */
+    public static String decode(byte[] bytes, String source) {
+        return Failures.translate(() -> TextBytes.decode(bytes, source));
+    }
+
+    /** See {@link TextBytes#decodeExactly}. */
+    public static String decodeExactly(byte[] bytes, String source) {
+        return Failures.translate(() -> TextBytes.decodeExactly(bytes, source));
     }
 
     public static int[] parseIds(byte[] json, String source) {

@@ -52,7 +52,7 @@ public final class Json {
      * @throws IllegalArgumentException if the bytes are not one JSON value
      */
     public static @Nullable Object parse(byte[] bytes, String source) {
-        try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), bytes)) {
+        try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), TextBytes.decode(bytes, source))) {
             if (parser.nextToken() == null) {
                 throw new IllegalArgumentException(source + " is empty, but should hold JSON.");
             }
