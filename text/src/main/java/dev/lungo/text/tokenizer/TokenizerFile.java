@@ -1,8 +1,10 @@
 package dev.lungo.text.tokenizer;
 
 import dev.lungo.text.Json;
+import dev.lungo.text.TextBytes;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -39,7 +41,7 @@ final class TokenizerFile {
             throw new IllegalArgumentException("It is larger than the %d MB allowed.".formatted(Json.MAX_BYTES >> 20));
         }
         try (InputStream in = Files.newInputStream(file);
-                JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), in)) {
+                JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), TextBytes.reader(in))) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new IllegalArgumentException("It should hold a JSON object. Download it again.");
             }
@@ -47,10 +49,19 @@ final class TokenizerFile {
             if (parser.nextToken() != null) {
                 throw new IllegalArgumentException("It has more text after its JSON object.");
             }
+        } catch (CharacterCodingException e) {
+            throw notText(e);
         } catch (JacksonException e) {
+            if (e.getCause() instanceof CharacterCodingException) {
+                throw notText(e);
+            }
             throw new IllegalArgumentException(
                     "It is not valid JSON (%s). Download it again.".formatted(e.getOriginalMessage()), e);
         }
+    }
+
+    private static IllegalArgumentException notText(Exception cause) {
+        return new IllegalArgumentException("It is not UTF-8. Save it as UTF-8, or download it again.", cause);
     }
 
     /** Everything but the model's vocabulary and merges. */
