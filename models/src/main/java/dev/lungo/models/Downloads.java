@@ -1,5 +1,6 @@
 package dev.lungo.models;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,12 +15,19 @@ final class Downloads {
 
     private Downloads() {}
 
-    static void check(Path file) {
-        // Reading a pipe or a device could wait for ever.
+    /** Reading a pipe or a device could wait for ever. */
+    static void requireFile(Path file) {
         if (!Files.isRegularFile(file)) {
-            throw new ModelFileException(
-                    Files.exists(file) ? file + " is not an ordinary file." : file + " is missing. Download it again.");
+            String cause = FileFaults.brokenLink(file).map(link -> ": " + link).orElse("");
+            throw new ModelFileException(file
+                    + (Files.exists(file)
+                            ? " is not an ordinary file."
+                            : " is missing" + cause + ". Download it again."));
         }
+    }
+
+    static void check(Path file) {
+        requireFile(file);
         String start = start(file);
         if (start.isEmpty()) {
             throw new ModelFileException(file + " is cut short: it is empty. Download it again.");

@@ -3,11 +3,12 @@ package dev.lungo.models;
 import dev.lungo.models.family.Config;
 import dev.lungo.models.family.ModelFamily;
 import dev.lungo.models.family.Purpose;
+import dev.lungo.text.TextBytes;
 import dev.lungo.text.tokenizer.Tokenizer;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
@@ -224,8 +225,9 @@ final class FolderCheckpoint extends Checkpoint {
         return new Lazy<>(() -> Settings.read(path.resolve(name)));
     }
 
+    /** A broken link counts, so that it is reported and no other file is used in its place. */
     private boolean has(String file) {
-        return Files.exists(path.resolve(file));
+        return Files.exists(path.resolve(file), LinkOption.NOFOLLOW_LINKS);
     }
 
     /** A model that also sees or hears keeps its language model's settings apart. */
@@ -263,14 +265,15 @@ final class FolderCheckpoint extends Checkpoint {
     }
 
     private static String templateFile(Path file) {
+        Downloads.requireFile(file);
         try {
-            if (!Files.isRegularFile(file) || Files.size(file) > MAX_TEMPLATE_BYTES) {
+            if (Files.size(file) > MAX_TEMPLATE_BYTES) {
                 throw ModelFileException.damaged(
                         file, "it should be a file of at most " + (MAX_TEMPLATE_BYTES >> 20) + " MB");
             }
-            return Files.readString(file);
-        } catch (CharacterCodingException e) {
-            throw ModelFileException.damaged(file, "it is not UTF-8");
+            return TextBytes.decode(Files.readAllBytes(file), file.toString());
+        } catch (IllegalArgumentException e) {
+            throw new ModelFileException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
             throw ModelFileException.unreadable(file, e);
         }

@@ -2,10 +2,12 @@ package dev.lungo.models;
 
 import static dev.lungo.models.Fixtures.json;
 import static dev.lungo.models.Fixtures.model;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -129,6 +131,58 @@ class TextSettingsTest {
     private <T> T read(Function<Checkpoint, T> part) {
         try (Checkpoint checkpoint = Checkpoint.open(folder)) {
             return part.apply(checkpoint);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+    void filesSavedOnWindowsGiveTheSameText(Charset charset) throws IOException {
+        Fixtures.copy(model("qwen3"), folder);
+        for (String name : List.of("config", "generation_config", "tokenizer", "tokenizer_config")) {
+            Path file = folder.resolve(name + ".json");
+            Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n"), charset);
+        }
+        Files.writeString(folder.resolve("chat_template.jinja"), "\uFEFF{{ 'é' }}", charset);
+
+        try (Checkpoint checkpoint = Checkpoint.open(folder)) {
+            int[] ids = checkpoint.tokenizer().encode("<|im_start|>The sky is blue because the air", false);
+            assertThat(Files.readString(model("qwen3/tokens.json")))
+                    .startsWith(Arrays.toString(ids).replace(']', ','));
+            assertThat(checkpoint.chatTemplate()).isEqualTo("{{ 'é' }}");
+            assertThat(checkpoint.endTokens(checkpoint.tokenizer())).containsExactly(0, 2);
+        }
+    }
+
+    /** The second place lies beyond the first buffer of a file that is streamed. */
+    @ParameterizedTest
+    @ValueSource(strings = {"tokenizer.json", "tokenizer_config.json", "chat_template.jinja"})
+    void aFileInLatin1IsRefused(String name) throws IOException {
+        Fixtures.copy(model("qwen3"), folder);
+        for (int place : new int[] {0, 100_000}) {
+            Files.writeString(folder.resolve(name), " ".repeat(place) + "{\"note\": \"café\"}", ISO_8859_1);
+            assertTextIsRefused("not UTF-8");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tokenizer.json", "chat_template.jinja"})
+    void noOtherFileIsTakenInPlaceOfABrokenLink(String name) throws IOException {
+        Fixtures.copy(model("qwen3"), folder);
+        json(folder.resolve("tokenizer_config.json"), "{'chat_template': 'older'}");
+        Files.delete(folder.resolve(name));
+        Files.createSymbolicLink(folder.resolve(name), Path.of("../blobs/gone"));
+
+        assertTextIsRefused(name + " is a link to ../blobs/gone");
+    }
+
+    private void assertTextIsRefused(String words) {
+        try (Checkpoint checkpoint = Checkpoint.open(folder)) {
+            assertThatThrownBy(() -> {
+                        checkpoint.tokenizer();
+                        checkpoint.chatTemplate();
+                    })
+                    .isInstanceOf(ModelFileException.class)
+                    .hasMessageContaining(words);
         }
     }
 }
