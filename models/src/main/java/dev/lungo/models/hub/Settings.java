@@ -1,5 +1,6 @@
 package dev.lungo.models.hub;
 
+import dev.lungo.text.TextBytes;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -87,8 +88,11 @@ final class Settings {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_TOKEN_FILE_BYTES) {
                 return null;
             }
-            String stored = Files.readString(file).strip();
+            String stored =
+                    TextBytes.decode(Files.readAllBytes(file), file.toString()).strip();
             return stored.isEmpty() ? null : checked(stored, file.toString());
+        } catch (IllegalArgumentException e) {
+            throw new HubException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
             // In a shared HF_HOME the token is someone else's, and public models need none.
             return null;

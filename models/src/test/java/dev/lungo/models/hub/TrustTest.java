@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,6 +30,14 @@ class TrustTest extends HubFixture {
                     .singleElement()
                     .matches(r -> !r.headers().containsKey("Authorization"));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8", "UTF-16LE"})
+    void aTokenSavedOnWindowsIsSent(Charset charset) throws IOException {
+        Files.writeString(home.resolve("token"), "\uFEFF" + TOKEN + "\r\n", charset);
+        resolve(NAME);
+        assertThat(server.requests.getFirst().headers()).containsEntry("Authorization", "Bearer " + TOKEN);
     }
 
     @Test
