@@ -32,11 +32,11 @@ final class NpyFile implements AutoCloseable {
 
     static NpyFile create(Path path) {
         try {
-            // Renaming would replace a pipe, a device or a link, and not write to it.
+            // Renaming would replace a pipe or a device, and not write to it.
             if (Files.exists(path) && !Files.isRegularFile(path)) {
                 return new NpyFile(path, null, FileChannel.open(path, StandardOpenOption.WRITE));
             }
-            Path target = Files.exists(path) ? path.toRealPath() : path;
+            Path target = OutputFile.behindLink(path);
             Path draft = target.resolveSibling(".lungo-" + Long.toHexString(System.nanoTime()) + ".part");
             FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             // For Ctrl-C.

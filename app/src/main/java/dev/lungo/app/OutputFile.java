@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.GZIPOutputStream;
 
@@ -19,18 +20,29 @@ final class OutputFile {
 
     private OutputFile() {}
 
-    /** Fails now, so that no work is done for a file that cannot be written. */
+    /** Fails now, so that no work is done for a file that cannot be written. A link gives the file that it leads to. */
     static Path checked(String name) {
         Path file = Path.of(name);
         try {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new FileSystemException(name, null, "it is not a plain file");
             }
-            Files.delete(Files.createFile(temporary(file)));
-            return file;
+            Path target = behindLink(file);
+            Files.delete(Files.createFile(temporary(target)));
+            return target;
         } catch (IOException e) {
             throw Errors.cannot("write " + name, e);
         }
+    }
+
+    /** Renaming a draft would replace a link, and leave its file as it was. */
+    static Path behindLink(Path file) throws IOException {
+        if (!Files.isSymbolicLink(file)) {
+            return file;
+        }
+        // Unlike resolving its name, this fails where the system forbids following a stranger's link.
+        Files.readAttributes(file, BasicFileAttributes.class);
+        return file.toRealPath();
     }
 
     /** Gzipped if the name ends in {@code .gz}. */

@@ -1,8 +1,12 @@
 package dev.lungo.models.hub;
 
+import dev.lungo.runtime.files.FileFaults;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -95,10 +99,27 @@ public final class Hub {
                 .formatted(name, state, settings.cache()));
     }
 
+    /** A path that is there but cannot be followed is refused, since a download in its place would be another model. */
     private static @Nullable Path existing(String model) {
+        Path path;
         try {
-            return !model.isEmpty() && Files.exists(Path.of(model)) ? Path.of(model) : null;
+            path = Path.of(model);
         } catch (InvalidPathException e) {
+            return null;
+        }
+        try {
+            Files.readAttributes(path, BasicFileAttributes.class);
+            return model.isEmpty() ? null : path;
+        } catch (IOException e) {
+            // A working folder that is closed to us denies every name, even a hub's.
+            boolean closed =
+                    e instanceof AccessDeniedException && (path.isAbsolute() || Files.isDirectory(path.getName(0)));
+            if (closed || FileFaults.brokenLink(path).isPresent()) {
+                throw new HubException(
+                        "Cannot read %s: %s. Check the path."
+                                .formatted(HubException.printable(model), HubException.printable(FileFaults.reason(e))),
+                        e);
+            }
             return null;
         }
     }
