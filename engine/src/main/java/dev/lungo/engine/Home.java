@@ -1,7 +1,7 @@
 package dev.lungo.engine;
 
 import java.nio.file.Path;
-import java.util.Optional;
+import java.util.Map;
 
 /** Where Lungo keeps its own files between runs. */
 public final class Home {
@@ -21,15 +21,14 @@ public final class Home {
     }
 
     private static Path folder() {
-        return variable("LUNGO_HOME")
-                .orElseGet(() -> variable("XDG_CACHE_HOME")
-                        .orElse(Path.of(System.getProperty("user.home"), ".cache"))
-                        .resolve("lungo"));
+        return folder(System.getenv(), System.getProperty("user.home"));
     }
 
-    private static Optional<Path> variable(String name) {
-        return Optional.ofNullable(System.getenv(name))
-                .filter(value -> !value.isBlank())
-                .map(Path::of);
+    static Path folder(Map<String, String> environment, String userHome) {
+        String own = environment.getOrDefault("LUNGO_HOME", "").strip();
+        String caches = environment.getOrDefault("XDG_CACHE_HOME", "").strip();
+        String name = own.isEmpty() ? (caches.isEmpty() ? "~/.cache" : caches) + "/lungo" : own;
+        // No shell expands a tilde that comes from quotes or from a service's settings.
+        return name.equals("~") || name.startsWith("~/") ? Path.of(userHome, name.substring(1)) : Path.of(name);
     }
 }
