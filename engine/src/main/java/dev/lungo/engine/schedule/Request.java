@@ -6,6 +6,7 @@ import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,8 @@ public final class Request {
     int secondText = Integer.MAX_VALUE;
 
     String caller = "";
+    /** Its number among all that have joined the queue. */
+    long arrival;
 
     /** Where it holds a place, if it came through an engine. */
     @Nullable
@@ -76,6 +79,7 @@ public final class Request {
     Throwable failure;
 
     private volatile boolean cancelled;
+    private volatile @Nullable Queue<Request> cancellations;
 
     private @Nullable PromptLookup lookup;
     private int maxLength;
@@ -203,10 +207,33 @@ public final class Request {
 
     void cancel() {
         cancelled = true;
+        reportCancelling();
+    }
+
+    /** It may come there twice, if it is cancelled just now. */
+    void reportCancellingTo(Queue<Request> queue) {
+        cancellations = queue;
+        reportCancelling();
+    }
+
+    private void reportCancelling() {
+        Queue<Request> queue = cancellations;
+        if (queue != null && cancelled) {
+            queue.add(this);
+        }
+    }
+
+    /** One that is over a century away counts as none, so that the difference of two deadlines cannot overflow. */
+    boolean hasDeadline() {
+        return allowedNanos < Long.MAX_VALUE / 2;
+    }
+
+    long deadlineNanos() {
+        return startNanos + allowedNanos;
     }
 
     void checkDeadline(long nowNanos) {
-        expired |= allowedNanos != Long.MAX_VALUE && nowNanos - startNanos >= allowedNanos;
+        expired |= hasDeadline() && nowNanos - startNanos >= allowedNanos;
     }
 
     void addPage(int page) {

@@ -273,7 +273,7 @@ public final class Scheduler {
     private void retire() {
         nowNanos = nanoClock.getAsLong();
         running.removeIf(endIfOver);
-        waiting.removeIf(endIfOver);
+        waiting.retire(endIfOver);
         publishLevels();
     }
 

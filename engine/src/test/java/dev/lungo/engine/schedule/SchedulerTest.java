@@ -12,6 +12,7 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -269,6 +270,31 @@ class SchedulerTest {
         assertThat(scheduler.step()).isFalse();
         assertThat(running.request.hasExpired()).isTrue();
         assertThat(pages.free()).isEqualTo(4);
+    }
+
+    @Test
+    void waitingRequestsEndOnceEachWhereverTheyStand() {
+        open(new StepLimits(16, 1, 128, 4), SchedulerTest::next);
+        // The clock wraps around between the deadlines.
+        long start = Long.MAX_VALUE - 15;
+        nowNanos = start;
+        List<Writer> writers = LongStream.of(1000, 20, Long.MAX_VALUE - 1, 10, 10, 10)
+                .mapToObj(nanos -> new Writer(prompt(0, 3), 50, request -> request.expireAfter(start, nanos)))
+                .toList();
+        Writer cancelledEarly = new Writer(prompt(0, 3), 50, Request::cancel);
+        scheduler.step();
+        assertThat(endings).containsExactly(cancelledEarly);
+
+        endings.clear();
+        writers.get(4).request.cancel();
+        writers.get(4).request.cancel();
+        nowNanos = start + 10;
+        scheduler.step();
+        assertThat(endings).extracting(writers::indexOf).containsExactly(4, 3, 5);
+
+        nowNanos = start + 20;
+        drain();
+        assertThat(endings).extracting(writers::indexOf).containsExactly(4, 3, 5, 1, 0, 2);
     }
 
     @Test
