@@ -53,23 +53,30 @@ final class Containers {
         Members all = members(schema);
         Set<String> required = all.required();
         List<String> names = List.copyOf(all.declared().keySet());
-        List<Term> members = new ArrayList<>();
-        all.declared()
-                .forEach((name, value) ->
-                        members.add(grammar.sequence(grammar.literal(Json.write(name)), colon, value)));
+        List<String> quoted = names.stream().map(Json::write).toList();
+        List<Term> members = all.declared().values().stream()
+                .map(value -> grammar.sequence(colon, value))
+                .toList();
 
-        // From the back: what may follow a member, and the ways to begin before the first required one.
+        // From the back, a required member or a run of optional ones at a time: what may follow a member, and the ways
+        // to begin up to the first required one.
         Term extra = grammar.sequence(all.otherName(), colon, all.otherValue());
         Term rest = grammar.repeat(grammar.sequence(comma, extra), 0, Term.MANY);
         List<Term> beginnings = new ArrayList<>(List.of(grammar.sequence(extra, rest)));
-        for (int i = names.size() - 1; i >= 0; i--) {
-            Term member = grammar.sequence(comma, members.get(i));
-            boolean needed = required.contains(names.get(i));
+        for (int end = names.size(), start = end - 1; end > 0; end = start--) {
+            boolean needed = required.contains(names.get(start));
+            while (!needed && start > 0 && !required.contains(names.get(start - 1))) {
+                start--;
+            }
+            Term part = needed
+                    ? grammar.sequence(grammar.literal(quoted.get(start)), members.get(start))
+                    : OptionalMembers.some(grammar, quoted.subList(start, end), members.subList(start, end), comma);
             if (needed) {
                 beginnings.clear();
             }
-            beginnings.add(grammar.sequence(members.get(i), rest));
-            rest = grammar.sequence(needed ? member : grammar.optional(member), rest);
+            beginnings.add(grammar.sequence(part, rest));
+            Term following = grammar.sequence(comma, part);
+            rest = grammar.sequence(needed ? following : grammar.optional(following), rest);
         }
         return enclosed("{", grammar.either(beginnings), required.isEmpty(), "}");
     }

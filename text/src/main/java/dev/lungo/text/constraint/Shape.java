@@ -26,7 +26,8 @@ sealed interface Shape {
     }
 
     /** A shape that holds its own progress, and so takes a step by making the next of its kind. */
-    sealed interface Machine extends Shape permits Sized, Until, Fork, Quoted, Quoted.Escape, Numeral, Both, Spelled {
+    sealed interface Machine extends Shape
+            permits Sized, Until, Fork, Quoted, Quoted.Escape, Numeral, Both, Spelled, OptionalMembers.Name {
         Term step(Grammar grammar, int c);
     }
 

@@ -3,6 +3,7 @@ package dev.lungo.text.reply;
 import dev.lungo.text.constraint.Grammar;
 import dev.lungo.text.constraint.JsonSchema;
 import dev.lungo.text.constraint.Members;
+import dev.lungo.text.constraint.OptionalMembers;
 import dev.lungo.text.constraint.Regex;
 import dev.lungo.text.constraint.Term;
 import java.util.ArrayList;
@@ -89,10 +90,25 @@ record XmlCalls() implements ToolSyntax {
 
     private static Term parameters(Grammar g, Members members, Term gap) {
         List<Term> parameters = new ArrayList<>();
+        List<String> names = new ArrayList<>();
+        List<Term> values = new ArrayList<>();
+        Runnable endOptionalRun = () -> {
+            parameters.add(g.optional(OptionalMembers.some(g, names, values, Term.DONE)));
+            names.clear();
+            values.clear();
+        };
         members.declared().forEach((key, json) -> {
-            Term parameter = g.sequence(g.literal(PARAMETER + key + ">"), value(g, json), gap);
-            parameters.add(members.required().contains(key) ? parameter : g.optional(parameter));
+            String name = PARAMETER + key + ">";
+            Term value = g.sequence(value(g, json), gap);
+            if (members.required().contains(key)) {
+                endOptionalRun.run();
+                parameters.add(g.sequence(g.literal(name), value));
+            } else {
+                names.add(name);
+                values.add(value);
+            }
         });
+        endOptionalRun.run();
         Term otherKey = RawText.string(List.of(">")).of(g, g.after(members.otherName(), "\""));
         Term other = g.sequence(g.literal(PARAMETER), otherKey, value(g, members.otherValue()), gap);
         parameters.add(g.repeat(other, 0, Term.MANY));

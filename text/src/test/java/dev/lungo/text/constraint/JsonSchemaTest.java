@@ -177,6 +177,29 @@ class JsonSchemaTest {
         }
     }
 
+    /** A list of three of the names is valid just if it keeps their order and has the required one. */
+    @Test
+    void optionalPropertiesKeepTheirOrderWhateverTheirNamesShare() {
+        List<String> names = List.of("ab", "😀", "a", "never", "needed", "é", "abc", "");
+        String properties = names.stream()
+                .map(name -> "\"%s\": %s".formatted(name, !name.equals("never")))
+                .collect(Collectors.joining(","));
+        Grammar grammar = new Grammar();
+        Term term = compile(grammar, "{\"properties\": {%s}, \"required\": [\"needed\"]}".formatted(properties));
+        for (int digits = 0; digits < 8 * 8 * 8; digits++) {
+            List<Integer> picks = List.of(digits / 64, digits / 8 % 8, digits % 8);
+            String text = picks.stream()
+                    .map(pick -> "\"%s\": 1".formatted(names.get(pick)))
+                    .collect(Collectors.joining(", ", "{", "}"));
+            boolean ordered = picks.get(0) < picks.get(1) && picks.get(1) < picks.get(2);
+            assertThat(Walks.accepts(grammar, term, text))
+                    .as(text)
+                    .isEqualTo(ordered && picks.contains(4) && !picks.contains(3));
+        }
+        // A name that was passed cannot even be begun.
+        assertThat(grammar.after(term, "{\"a\": 1, \"a").isNothing()).isTrue();
+    }
+
     @Test
     void aLargeSchemaIsNot() {
         String values =
