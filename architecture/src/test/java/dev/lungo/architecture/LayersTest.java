@@ -18,18 +18,18 @@ class LayersTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             runtime..                       |
-            runtime.profiler                | runtime.recording
-            runtime.plans                   | runtime.profiler
+            runtime.profiler                | runtime.recording runtime.files
+            runtime.plans                   | runtime.profiler runtime.files
             runtime.executor..              | runtime.profiler runtime.recording
-            runtime.collectives..           | runtime.executor runtime.profiler runtime.recording
+            runtime.collectives..           | runtime.executor runtime.profiler runtime.recording runtime.files
             graph..                         | runtime..
             cpu..                           | graph.. runtime..
             cuda..                          | graph.. runtime..
             text..                          |
-            models..                        | graph graph.ir graph.weights text text.tokenizer
+            models..                        | graph graph.ir graph.weights text text.tokenizer runtime.files
             models.family                   | graph graph.ir graph.weights
             . engine.. tooling..            | graph.. models.. text.. runtime..
-            app..                           | . tooling.. runtime.collectives runtime.plans runtime.profiler
+            app..                           | . tooling.. runtime.collectives runtime.plans runtime.profiler runtime.files
             langchain4j..                   | .
             springai..                      | .
             """)

@@ -125,7 +125,7 @@ final class CodeUnpacker {
         }
     }
 
-    /** The kernel behind {@link PanelKernels.Unpacker}. */
+    /** The kernel behind {@code PanelKernels.Unpacker}. */
     void generate(PanelLayout unpacked) {
         Gpr unit = asm.argument();
         Gpr units = asm.argument();

@@ -20,7 +20,7 @@ import dev.lungo.graph.ir.Rope;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The row-wise ops, as {@link RowKernel}s. A last, partial vector is masked, so any width will do. */
+/** The row-wise ops, as row kernels. A last, partial vector is masked, so any width will do. */
 final class RowGenerator {
     private final Assembler asm;
     private final Nonlinearities functions;
