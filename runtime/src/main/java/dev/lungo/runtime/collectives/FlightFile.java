@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 final class FlightFile {
     static final int MAX_GROUPS = 256;
 
+    private static final List<Operation> OPERATIONS = List.of(Operation.values());
+
     /** "LUNGOFLT". */
     private static final long MAGIC = 0x544c464f474e554cL;
 
@@ -141,7 +143,7 @@ final class FlightFile {
         if (get(at + ID) == id + 1 && get(at + TIMES + state.ordinal()) == 0) {
             set(at + TIMES + state.ordinal(), epochMicros);
             long latest = groupAt((int) get(at + SLOT), size) + LATEST + state.ordinal();
-            if (get(at + OPERATION) < Operation.SEND.ordinal()) {
+            if (OPERATIONS.get((int) get(at + OPERATION)).isCollective()) {
                 set(latest, Math.max(get(latest), get(at + SEQUENCE)));
             }
         }

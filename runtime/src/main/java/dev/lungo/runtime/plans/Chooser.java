@@ -130,7 +130,7 @@ final class Chooser<P> {
             plans.ledger.recordMiss(slot.key);
             return new Round(Choice.provisional(slot, tag, PlanOrigin.MEASURED), false);
         }
-        plans.ledger.recordWinner(new StoredPlan(
+        plans.ledger.recordWinner(new Winner(
                 slot.key,
                 tag,
                 Objects.requireNonNull(usable.find(tag)).workspaceBytes(),

@@ -56,7 +56,7 @@ public final class PlanCache<P> {
 
     /** Takes no lock. */
     public PlanStatistics statistics() {
-        return new PlanStatistics(plans.slots.size(family), hits.get(), misses.get(), searches.get(), evictions.get());
+        return new Counts(plans.slots.size(family), hits.get(), misses.get(), searches.get(), evictions.get());
     }
 
     /** Forgets this family's choices, wins, failures and statistics. What the store holds is used again. */

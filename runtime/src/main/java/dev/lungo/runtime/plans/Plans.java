@@ -95,7 +95,7 @@ public final class Plans implements AutoCloseable {
             searches += one.searches();
             evictions += one.evictions();
         }
-        return new PlanStatistics(size, hits, misses, searches, evictions);
+        return new Counts(size, hits, misses, searches, evictions);
     }
 
     /** Ends a step of the engine. After the tuning window this is one volatile read. */

@@ -92,7 +92,7 @@ final class StoreContents {
         List<StoreSection> snapshot = new ArrayList<>();
         for (Headed headed : sections.values()) {
             Section section = headed.section();
-            snapshot.add(new StoreSection(
+            snapshot.add(new SectionSnapshot(
                     headed.machine(), List.copyOf(section.plans.values()), section.pins, List.copyOf(section.misses)));
         }
         return List.copyOf(snapshot);

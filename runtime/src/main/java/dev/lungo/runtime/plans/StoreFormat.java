@@ -100,7 +100,7 @@ final class StoreFormat {
             times.put(Words.checked("tag", word.substring(0, Math.max(0, equals))), count(word.substring(equals + 1)));
         }
         String limit = field(fields, "limit");
-        return new StoredPlan(
+        return new Winner(
                 key,
                 tag,
                 count(field(fields, "workspace")),

@@ -1,5 +1,6 @@
 package dev.lungo.runtime.plans;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +42,7 @@ final class StoreReader {
         } catch (NoSuchFileException e) {
             return new StoreContents();
         } catch (IOException e) {
-            throw new PlanException("Cannot read the plan store " + file + " (" + e + "). Check its permissions.", e);
+            throw new PlanException("Cannot read the plan store " + file + ": " + FileFaults.reason(e) + ".", e);
         }
     }
 

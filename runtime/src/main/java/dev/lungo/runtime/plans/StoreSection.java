@@ -1,21 +1,18 @@
 package dev.lungo.runtime.plans;
 
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * What the store holds for one machine and thread count, in the file's order.
- *
- * @param plans the measured choices
- * @param pins the pinned tags, which override measured choices; a pinned key need not have been measured
- * @param misses the keys that wait to be tuned
- */
-public record StoreSection(Machine machine, List<StoredPlan> plans, Map<PlanKey, String> pins, List<PlanKey> misses) {
-    public StoreSection {
-        plans = List.copyOf(plans);
-        pins = Collections.unmodifiableMap(new LinkedHashMap<>(pins));
-        misses = List.copyOf(misses);
-    }
+/** What the store holds for one machine and thread count, in the file's order. */
+public sealed interface StoreSection permits SectionSnapshot {
+    Machine machine();
+
+    /** The measured choices. */
+    List<StoredPlan> plans();
+
+    /** The pinned tags, which override measured choices. A pinned key need not have been measured. */
+    Map<PlanKey, String> pins();
+
+    /** The keys that wait to be tuned. */
+    List<PlanKey> misses();
 }

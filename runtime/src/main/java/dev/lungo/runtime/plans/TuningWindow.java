@@ -41,7 +41,7 @@ final class TuningWindow {
         if (step >= start && step < end) {
             long hits = Math.max(0, now.hits() - hitsBefore);
             long misses = Math.max(0, now.misses() - missesBefore);
-            steps.add(new WindowStep(step, now.size(), hits == 0 ? 0 : (double) hits / (hits + misses), now.hitRate()));
+            steps.add(new StepRates(step, now.size(), hits == 0 ? 0 : (double) hits / (hits + misses), now.hitRate()));
         }
         hitsBefore = now.hits();
         missesBefore = now.misses();

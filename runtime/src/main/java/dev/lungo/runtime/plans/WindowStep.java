@@ -1,11 +1,16 @@
 package dev.lungo.runtime.plans;
 
-/**
- * The state of all caches at the end of one step of the tuning window.
- *
- * @param step counted from 1
- * @param size the keys that had a choice
- * @param stepHitRate over this step's lookups, and 0 if it had none
- * @param overallHitRate over all lookups so far
- */
-public record WindowStep(long step, int size, double stepHitRate, double overallHitRate) {}
+/** The state of all caches at the end of one step of the tuning window. */
+public sealed interface WindowStep permits StepRates {
+    /** Counted from 1. */
+    long step();
+
+    /** The keys that had a choice. */
+    int size();
+
+    /** Over this step's lookups, and 0 if it had none. */
+    double stepHitRate();
+
+    /** Over all lookups so far. */
+    double overallHitRate();
+}

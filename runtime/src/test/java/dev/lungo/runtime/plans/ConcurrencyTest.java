@@ -39,7 +39,7 @@ class ConcurrencyTest extends PlansFixture {
             assertThat(searcher.get()).isEqualTo("B");
         }
         assertThat(tagFor(problem)).isEqualTo("B");
-        assertThat(cache.statistics()).isEqualTo(new PlanStatistics(1, 1, 22, 1, 0));
+        assertThat(cache.statistics()).isEqualTo(new Counts(1, 1, 22, 1, 0));
         assertThat(tagFor(problem(2))).isEqualTo("B");
     }
 

@@ -28,12 +28,12 @@ class PlanCacheTest extends PlansFixture {
             assertThat(held.plan().tag).isEqualTo(winner);
             assertThat(held.superseded()).isEqualTo(call < 5);
             assertThat(log.debug.getFirst()).contains(winner + " has " + wins[call - 1] + " of 3 wins");
-            assertThat(cache.statistics()).isEqualTo(new PlanStatistics(call < 5 ? 0 : 1, 0, call, call, 0));
+            assertThat(cache.statistics()).isEqualTo(new Counts(call < 5 ? 0 : 1, 0, call, call, 0));
         }
 
         problem.cost("B", _ -> 1);
         assertThat(tagFor(problem)).isEqualTo("A");
-        assertThat(cache.statistics()).isEqualTo(new PlanStatistics(1, 1, 5, 5, 0));
+        assertThat(cache.statistics()).isEqualTo(new Counts(1, 1, 5, 5, 0));
         assertThat(cache.statistics().hitRate()).isEqualTo(1.0 / 6);
 
         try (ExecutorService second = Executors.newSingleThreadExecutor()) {
@@ -41,7 +41,7 @@ class PlanCacheTest extends PlansFixture {
                             .get())
                     .isEqualTo("A");
         }
-        assertThat(cache.statistics()).isEqualTo(new PlanStatistics(1, 2, 5, 5, 0));
+        assertThat(cache.statistics()).isEqualTo(new Counts(1, 2, 5, 5, 0));
         assertThat(problem.trialsOpened).hasValue(5);
         assertThat(problem.trialsClosed).hasValue(5);
     }
@@ -59,7 +59,7 @@ class PlanCacheTest extends PlansFixture {
         assertThat(problem.listings).hasValue(1);
         assertThat(problem.trialsOpened).hasValue(0);
         assertThat(plans.misses()).containsExactly(key(1));
-        assertThat(cache.statistics()).isEqualTo(new PlanStatistics(1, 1, 1, 0, 0));
+        assertThat(cache.statistics()).isEqualTo(new Counts(1, 1, 1, 0, 0));
         assertThat(log.debug).isEmpty();
     }
 
@@ -140,8 +140,8 @@ class PlanCacheTest extends PlansFixture {
 
         assertThat(unused.superseded()).isTrue();
         assertThat(oldest.superseded()).isFalse();
-        assertThat(other.statistics()).isEqualTo(new PlanStatistics(0, 0, 1, 0, 1));
-        assertThat(plans.statistics()).isEqualTo(new PlanStatistics(3, 1, 4, 0, 1));
+        assertThat(other.statistics()).isEqualTo(new Counts(0, 0, 1, 0, 1));
+        assertThat(plans.statistics()).isEqualTo(new Counts(3, 1, 4, 0, 1));
     }
 
     @Test
@@ -154,7 +154,7 @@ class PlanCacheTest extends PlansFixture {
         }
         System.gc();
         assertThat(early.get()).isNull();
-        assertThat(plans.statistics()).isEqualTo(new PlanStatistics(8, 0, 5000, 0, 4992));
+        assertThat(plans.statistics()).isEqualTo(new Counts(8, 0, 5000, 0, 4992));
         assertThat(plans.misses()).hasSize(4096).endsWith(key(4999));
     }
 
@@ -166,7 +166,7 @@ class PlanCacheTest extends PlansFixture {
         tagFor(problem(2));
         cache.clean();
 
-        assertThat(cache.statistics()).isEqualTo(new PlanStatistics(0, 0, 0, 0, 0));
+        assertThat(cache.statistics()).isEqualTo(new Counts(0, 0, 0, 0, 0));
         assertThat(held.superseded()).isTrue();
         tagFor(problem(2));
         assertThat(cache.chosenTag(key(2))).isEmpty();
@@ -245,7 +245,7 @@ class PlanCacheTest extends PlansFixture {
             plans.endStep();
         }
         assertThat(plans.window())
-                .containsExactly(new WindowStep(2, 2, 1.0 / 2, 1.0 / 3), new WindowStep(3, 3, 2.0 / 3, 3.0 / 6));
+                .containsExactly(new StepRates(2, 2, 1.0 / 2, 1.0 / 3), new StepRates(3, 3, 2.0 / 3, 3.0 / 6));
     }
 
     @Test

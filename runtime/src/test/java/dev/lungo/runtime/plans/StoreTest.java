@@ -30,7 +30,7 @@ class StoreTest extends StoreFixture {
         assertThat(tagFor(problem)).isEqualTo("B");
         assertThat(cache.tune(problem, AMPLE)).isEqualTo(TuneOutcome.ALREADY_SETTLED);
         assertThat(problem.trialsOpened).hasValue(0);
-        assertThat(plans.statistics()).isEqualTo(new PlanStatistics(1, 1, 0, 0, 0));
+        assertThat(plans.statistics()).isEqualTo(new Counts(1, 1, 0, 0, 0));
         assertThat(log.warnings).isEmpty();
         assertThat(Files.readAllLines(file))
                 .containsExactly(
