@@ -3,30 +3,18 @@ package dev.lungo.text.constraint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Makes terms and steps through them a character at a time, remembering each step: an automaton that is built only
- * where it is walked. One thread at a time may use it.
- */
+/** Makes terms, one for each shape, and holds their {@link Steps} and {@link WorkBudget}. One thread at a time may use it. */
 public final class Grammar {
     /** Making a term takes about as long as this many looks at one. */
     static final int TERM_WORK = 20;
 
-    /** For compiling, and then for each token. About a fifth of a second. */
-    private static final long MAX_WORK = 20_000_000;
-    // Replies share the engine's thread, so after a first second each token may take only about 10 ms.
-    private static final long FIRST_ALLOWANCE = 5 * MAX_WORK;
-    private static final long TOKEN_ALLOWANCE = MAX_WORK / 20;
-
     private static final int TERM_BYTES = 128;
-    private static final int MIN_INDEXED_OPTIONS = 32;
 
     /** Counters make new terms without end, so those made while matching are dropped now and then. */
     private static final int MAX_KEPT_TERMS = 10_000;
@@ -35,10 +23,9 @@ public final class Grammar {
 
     private final Alphabet alphabet = new Alphabet();
     private final Map<Shape, Term> terms = new LinkedHashMap<>();
-    private final List<Term> stepped = new ArrayList<>();
+    private final Steps steps = new Steps(this, alphabet);
+    private final WorkBudget budget = new WorkBudget();
     private int nextId = 2;
-    private long work;
-    private long allowance = FIRST_ALLOWANCE;
 
     long heapBytes() {
         return (long) TERM_BYTES * terms.size();
@@ -124,15 +111,6 @@ public final class Grammar {
         return set.isEmpty() ? Term.NOTHING : term(shape, false, 1, 1);
     }
 
-    Term sized(Term pattern, int least, int most) {
-        if (least > most || !(knows(new Shape.Sized(pattern, least, most)) || hasLengthWithin(pattern, least, most))) {
-            return Term.NOTHING;
-        } else if (pattern.shortest >= least && pattern.longest <= most) {
-            return pattern;
-        }
-        return machine(new Shape.Sized(pattern, least, most), pattern.mayEnd && least == 0);
-    }
-
     Term reference(Shape.Reference reference) {
         return term(reference, false, 0, Term.MANY);
     }
@@ -141,20 +119,9 @@ public final class Grammar {
         return term(machine, mayEnd, 0, Term.MANY);
     }
 
+    /** What may follow this code point. */
     Term step(Term term, int c) {
-        if (term.id <= Term.DONE.id) {
-            return Term.NOTHING;
-        }
-        @Nullable Term[] steps = c < Alphabet.ASCII ? asciiSteps(term) : groupSteps(term);
-        int index = c < Alphabet.ASCII ? c : alphabet.groupOf(c);
-        Term next = steps[index];
-        if (next == null) {
-            List<Term> rests = new ArrayList<>();
-            derive(term, c, Term.DONE, rests);
-            next = either(rests);
-            steps[index] = next;
-        }
-        return next;
+        return steps.step(term, c);
     }
 
     /** Whether some text begins with a code point from {@code first} to {@code last}. */
@@ -185,121 +152,31 @@ public final class Grammar {
 
     /** Renews the allowance of work. Terms that are forgotten here stay valid; they are just no longer shared. */
     void beginToken() {
-        work = 0;
+        budget.beginToken();
         if (terms.size() > MAX_KEPT_TERMS) {
             terms.clear();
-            for (Term term : stepped) {
-                term.asciiSteps = null;
-                term.groupSteps = null;
-                term.optionIndex = null;
-            }
-            stepped.clear();
+            steps.forget();
         }
     }
 
     void tokenWritten() {
-        allowance = Math.min(FIRST_ALLOWANCE, Math.max(0, allowance) + TOKEN_ALLOWANCE);
+        budget.tokenWritten();
     }
 
     void spend(long amount) {
-        work += amount;
-        allowance -= amount;
-        if (work > MAX_WORK || allowance < 0) {
-            throw new IllegalArgumentException(
-                    "The constraint is too large or too ambiguous to follow. Use fewer alternatives or counted repeats.");
-        }
+        budget.spend(amount);
     }
 
     static int oneFewer(int count) {
         return count == Term.MANY ? count : count - 1;
     }
 
-    private @Nullable Term[] asciiSteps(Term term) {
-        if (term.asciiSteps == null) {
-            spend(Alphabet.ASCII);
-            term.asciiSteps = new Term[Alphabet.ASCII];
-            stepped.add(term);
-        }
-        return term.asciiSteps;
-    }
-
-    private @Nullable Term[] groupSteps(Term term) {
-        if (term.groupSteps == null || term.groupSteps.length != alphabet.groups()) {
-            spend(alphabet.groups());
-            term.groupSteps = new Term[alphabet.groups()];
-            stepped.add(term);
-        }
-        return term.groupSteps;
-    }
-
-    private OptionIndex optionIndex(Term term, List<Term> options) {
-        if (term.optionIndex == null) {
-            spend(4L * options.size());
-            term.optionIndex = new OptionIndex(options);
-            stepped.add(term);
-        }
-        return term.optionIndex;
-    }
-
-    /** Collects what may follow {@code c} within {@code term}, each with {@code after} behind it. */
-    private void derive(Term term, int c, Term after, List<Term> rests) {
-        spend(1);
-        switch (term.shape) {
-            case Shape.Chars(CharSet set) -> {
-                if (set.contains(c)) {
-                    rests.add(after);
-                }
-            }
-            case Shape.Literal(String text, int from) -> {
-                if (from < text.length() && text.codePointAt(from) == c) {
-                    rests.add(pair(literal(text, from + Character.charCount(c), term.shortest - 1), after));
-                }
-            }
-            case Shape.Sequence _ -> deriveSequence(term, c, after, rests);
-            case Shape.Either(List<Term> options)
-            when options.size() >= MIN_INDEXED_OPTIONS ->
-                optionIndex(term, options).forEachCandidate(c, option -> derive(option, c, after, rests));
-            case Shape.Either(List<Term> options) -> options.forEach(option -> derive(option, c, after, rests));
-            case Shape.Repeat(Term body, int least, int most) -> {
-                if (!step(body, c).isNothing()) {
-                    derive(body, c, pair(repeat(body, Math.max(0, least - 1), oneFewer(most)), after), rests);
-                }
-            }
-            case Shape.Reference reference -> derive(reference.target, c, after, rests);
-            case Shape.Machine machine -> rests.add(pair(machine.step(this, c), after));
-        }
-    }
-
-    /** A loop, since thousands of optional parts may follow each other. */
-    private void deriveSequence(Term sequence, int c, Term after, List<Term> rests) {
-        Term rest = sequence;
-        while (rest.shape instanceof Shape.Sequence(Term head, Term tail)) {
-            spend(1);
-            if (canStep(head, c)) {
-                derive(head, c, pair(tail, after), rests);
-            }
-            if (!head.mayEnd) {
-                return;
-            }
-            rest = tail;
-        }
-        derive(rest, c, after, rests);
-    }
-
-    /** Most characters fail, and asking first saves making terms for them. */
-    private boolean canStep(Term head, int c) {
-        return switch (head.shape) {
-            case Shape.Literal(String text, int from) -> text.codePointAt(from) == c;
-            case Shape.Chars(CharSet set) -> set.contains(c);
-            default -> !step(head, c).isNothing();
-        };
-    }
-
-    private Term literal(String text, int from, int codePoints) {
+    /** The rest of a literal, which has this many code points from the index on. */
+    Term literal(String text, int from, int codePoints) {
         return codePoints == 0 ? Term.DONE : term(new Shape.Literal(text, from), false, codePoints, codePoints);
     }
 
-    private Term pair(Term head, Term tail) {
+    Term pair(Term head, Term tail) {
         if (head.isNothing() || tail.isNothing()) {
             return Term.NOTHING;
         } else if (head.isDone() || tail.isDone()) {
@@ -345,32 +222,6 @@ public final class Grammar {
             longest = Math.max(longest, option.longest);
         }
         return term(new Shape.Either(merged), mayEnd, shortest, longest);
-    }
-
-    /** A pattern's lengths may have gaps, as those of {@code (ab)*} do, so its extremes do not always tell. */
-    private boolean hasLengthWithin(Term pattern, int least, int most) {
-        Set<Term> reached = Set.of(pattern);
-        for (long length = 0; !reached.isEmpty(); length++) {
-            Set<Term> further = new HashSet<>();
-            for (Term rest : reached) {
-                long longest = Math.min(length + rest.longest, Term.MANY);
-                if (rest.isNothing() || length + rest.shortest > most || longest < least) {
-                    continue;
-                } else if (length + rest.shortest >= least || longest <= most) {
-                    return true;
-                }
-                for (int c = 0; c < CharSet.END; c = alphabet.after(c)) {
-                    spend(1);
-                    if (step(rest, c).equals(rest)) {
-                        // A loop of one character can fill any length.
-                        return true;
-                    }
-                    further.add(step(rest, c));
-                }
-            }
-            reached = further;
-        }
-        return false;
     }
 
     private Term term(Shape shape, boolean mayEnd, long shortest, long longest) {

@@ -61,7 +61,7 @@ final class Scalars {
             }
         }
         return quoted(patterns.stream()
-                .map(pattern -> grammar.sized(pattern, least, most))
+                .map(pattern -> Sized.of(grammar, pattern, least, most))
                 .reduce((first, second) -> Both.of(grammar, first, second))
                 .orElseGet(() -> grammar.repeat(grammar.chars(CharSet.ANY), least, most)));
     }

@@ -31,14 +31,6 @@ sealed interface Shape {
         Term step(Grammar grammar, int c);
     }
 
-    /** The texts of a pattern that have from {@code least} to {@code most} code points. */
-    record Sized(Term pattern, int least, int most) implements Machine {
-        @Override
-        public Term step(Grammar grammar, int c) {
-            return grammar.sized(grammar.step(pattern, c), Math.max(0, least - 1), Grammar.oneFewer(most));
-        }
-    }
-
     /** Free text, until a marker has been written. The marker's first character does not recur in it. */
     record Until(String marker, int matched, Term then, boolean mayEnd) implements Machine {
         @Override
