@@ -132,9 +132,7 @@ final class CheckpointWeights implements WeightSource {
     private @Nullable Weight view(TensorName name) {
         Weight whole = take(name);
         if (whole != null) {
-            return whole instanceof MappedWeight mapped && isTransposed(name)
-                    ? new TransposedWeight(whole.name(), mapped, 0, whole.columns())
-                    : whole;
+            return whole instanceof MappedWeight mapped && isTransposed(name) ? new TransposedWeight(mapped) : whole;
         } else if (name.layer().equals("token_embd") && config.mayTieHead()) {
             return take(TensorName.parse(
                     HEAD)); // Safetensors keeps one of two tied tensors, and some writers keep this one.

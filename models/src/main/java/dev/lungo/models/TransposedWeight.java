@@ -9,27 +9,21 @@ import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Some columns of a float matrix, seen as rows. {@code transformers} stores GPT-2's layers with a row per input. */
+/** The columns of a float matrix, seen as rows. {@code transformers} stores GPT-2's layers with a row per input. */
 final class TransposedWeight implements Weight {
     /** A cache line of floats from each stored row. */
     private static final int TILE_ROWS = 16;
 
-    private final String name;
     private final MappedWeight stored;
-    private final int firstStoredColumn;
-    private final int rows;
     private final AtomicLong releasedRows = new AtomicLong();
 
-    TransposedWeight(String name, MappedWeight stored, int firstStoredColumn, int rows) {
-        this.name = name;
+    TransposedWeight(MappedWeight stored) {
         this.stored = stored;
-        this.firstStoredColumn = Objects.checkFromIndexSize(firstStoredColumn, rows, stored.columns());
-        this.rows = rows;
     }
 
     @Override
     public String name() {
-        return name;
+        return stored.name();
     }
 
     @Override
@@ -39,7 +33,7 @@ final class TransposedWeight implements Weight {
 
     @Override
     public int rows() {
-        return rows;
+        return stored.columns();
     }
 
     @Override
@@ -49,10 +43,10 @@ final class TransposedWeight implements Weight {
 
     @Override
     public void read(int firstRow, int rowCount, MemorySegment into) {
-        Objects.checkFromIndexSize(firstRow, rowCount, rows);
+        Objects.checkFromIndexSize(firstRow, rowCount, rows());
         for (int tile = 0; tile < rowCount; tile += TILE_ROWS) {
             for (int column = 0; column < columns(); column++) {
-                long from = (long) column * stored.columns() + firstStoredColumn + firstRow + tile;
+                long from = (long) column * stored.columns() + firstRow + tile;
                 spread(from, into, (long) tile * columns() + column, Math.min(TILE_ROWS, rowCount - tile));
             }
         }
@@ -61,7 +55,7 @@ final class TransposedWeight implements Weight {
     /** Every row has an element on every page, so the pages leave only when all rows have been copied. */
     @Override
     public void release(int firstRow, int rowCount) {
-        if (releasedRows.addAndGet(rowCount) >= rows) {
+        if (releasedRows.addAndGet(rowCount) >= rows()) {
             releasedRows.set(0);
             stored.release(0, stored.rows());
         }

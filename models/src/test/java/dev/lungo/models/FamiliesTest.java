@@ -91,8 +91,8 @@ class FamiliesTest {
         MemorySegment stored = MemorySegment.ofArray(new short[] {1, 2, 3, 4, 5, 6});
         short[] rows = new short[4];
 
-        new TransposedWeight("w", new MappedWeight("w", ElementType.F16, 2, 3, stored), 1, 2)
-                .read(0, 2, MemorySegment.ofArray(rows));
+        new TransposedWeight(new MappedWeight("w", ElementType.F16, 2, 3, stored))
+                .read(1, 2, MemorySegment.ofArray(rows));
 
         assertThat(rows).containsExactly(2, 5, 3, 6);
     }
