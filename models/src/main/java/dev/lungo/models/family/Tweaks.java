@@ -19,7 +19,7 @@ public record Tweaks(
         int perLayerWidth,
         int segments,
         Op.RowWise gating) {
-    public static final Op.RowWise SILU_GATE = new Op.Gate(Activation.SILU);
+    private static final Op.RowWise SILU_GATE = new Op.Gate(Activation.SILU);
     public static final Op.ClampedGate CLAMPED_GATE = new Op.ClampedGate(1.702f, 7);
     public static final Tweaks NONE = new Tweaks(1, 1, 1, 0, 0, 0, SILU_GATE);
 

@@ -24,12 +24,7 @@ public final class Hub {
     }
 
     public static Hub fromEnvironment() {
-        return fromEnvironment(System.getenv());
-    }
-
-    /** Reads these variables in place of the process's own. */
-    public static Hub fromEnvironment(Map<String, String> environment) {
-        return new Hub(environment, Thread::sleep);
+        return new Hub(System.getenv(), Thread::sleep);
     }
 
     public Path cache() {

@@ -71,18 +71,11 @@ record Snapshot(Path folder, Path knownAbsent, @Nullable Listing listing) {
             if (listing != null || selection.gguf()) {
                 return new Found(selection.location(this), listing != null || name.tag() != null);
             }
-            boolean usable = has(Selection.TOKENIZER) && !lacksIndex(selection);
-            return usable ? new Found(folder, settled(need)) : null;
+            return has(Selection.TOKENIZER) ? new Found(folder, settled(need)) : null;
         } catch (HubException | IOException | UncheckedIOException e) {
             // The hub may know better: a tag can be new, and a snapshot partial.
             return null;
         }
-    }
-
-    /** Shards without their index are the start of a download, not a model. */
-    private static boolean lacksIndex(Selection selection) {
-        return selection.files().stream().noneMatch(name -> name.endsWith(".index.json"))
-                && selection.files().stream().anyMatch(name -> name.contains("-of-"));
     }
 
     /** Whether each optional file is either here or known not to exist. */
