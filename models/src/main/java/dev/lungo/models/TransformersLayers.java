@@ -167,6 +167,7 @@ final class TransformersLayers {
                         && !(json.get("mlp_only_layers") instanceof List<?> dense && dense.contains((long) layer));
             default -> false;
         };
+        // Both keys are read, and in Gemma 4 even without experts, since one that is never read is refused.
         String experts = Stream.of("num_experts", "num_local_experts")
                 .filter(key -> (sparse || kind.equals("gemma4")) && json.has(key))
                 .reduce((first, _) -> first)

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks one quantisation among a repository's GGUF files, by the tag in their names. */
 final class GgufChoice {
-    /** Types that Lungo runs: the usual trade of size for quality first, then its neighbours. */
+    /** The usual trade of size for quality first, then its neighbours. Any other type must be named, unless it is alone. */
     private static final List<String> PREFERRED = List.of(
             "Q4_K_M", "Q4_K_S", "Q4_K", "Q5_K_M", "Q5_K_S", "Q4_0", "Q6_K", "Q8_0", "Q5_0", "Q5_1", "Q4_1", "BF16",
             "F16", "FP16", "F32", "FP32", "IQ4_XS", "IQ4_NL", "MXFP4", "Q3_K_L", "Q3_K_M", "Q3_K_S", "Q2_K");
