@@ -206,7 +206,7 @@ final class FolderCheckpoint extends Checkpoint {
             throw new ModelFileException(path
                     + " has no tokenizer.json. Add it, or have transformers load and save the tokenizer to make one.");
         }
-        Downloads.check(path.resolve(TOKENIZER));
+        FailedDownloads.check(path.resolve(TOKENIZER));
         tokenizerConfig.get(); // The tokenizer reads this file too, but cannot tell a failed download.
         return Tokenizer.fromJson(path.resolve(TOKENIZER));
     }
@@ -265,7 +265,7 @@ final class FolderCheckpoint extends Checkpoint {
     }
 
     private static String templateFile(Path file) {
-        Downloads.requireFile(file);
+        FailedDownloads.requireFile(file);
         try {
             if (Files.size(file) > MAX_TEMPLATE_BYTES) {
                 throw ModelFileException.damaged(

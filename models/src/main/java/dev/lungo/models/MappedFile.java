@@ -12,7 +12,7 @@ import java.util.List;
 /** A whole file, mapped read-only until its arena closes. */
 record MappedFile(Path path, MemorySegment bytes) {
     static MappedFile map(Path path, Arena arena) {
-        Downloads.check(path);
+        FailedDownloads.check(path);
         try (FileChannel channel = FileChannel.open(path)) {
             return new MappedFile(path, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena));
         } catch (IOException e) {

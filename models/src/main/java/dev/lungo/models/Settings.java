@@ -53,7 +53,7 @@ final class Settings {
         if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             return absent;
         }
-        Downloads.check(file);
+        FailedDownloads.check(file);
         try {
             return Json.read(file);
         } catch (IllegalArgumentException e) {

@@ -25,9 +25,10 @@ final class Fetch {
         this.listener = listener;
     }
 
-    static Path latest(Settings settings, Retry.Sleeper sleeper, ModelName name, Need need, DownloadListener listener) {
-        Path root = settings.cache();
-        try (Transport transport = new Transport(settings)) {
+    static Path latest(
+            Environment environment, Retry.Sleeper sleeper, ModelName name, Need need, DownloadListener listener) {
+        Path root = environment.cache();
+        try (Transport transport = new Transport(environment)) {
             return new Fetch(root, name, new RemoteRepo(transport, sleeper, name.repository()), listener).run(need);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

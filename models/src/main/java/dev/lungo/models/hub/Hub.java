@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * and processes at once; it holds no thread or connection between calls.
  */
 public final class Hub {
-    private final Settings settings;
+    private final Environment environment;
     private final Retry.Sleeper sleeper;
 
-    Hub(Map<String, String> environment, Retry.Sleeper sleeper) {
-        this.settings = new Settings(environment);
+    Hub(Map<String, String> variables, Retry.Sleeper sleeper) {
+        this.environment = new Environment(variables);
         this.sleeper = sleeper;
     }
 
@@ -28,11 +28,11 @@ public final class Hub {
     }
 
     public Path cache() {
-        return settings.cache();
+        return environment.cache();
     }
 
     public boolean offline() {
-        return settings.offline();
+        return environment.offline();
     }
 
     /**
@@ -48,16 +48,16 @@ public final class Hub {
             return local;
         }
         ModelName name = ModelName.parse(model);
-        Snapshot snapshot = new RepoCache(settings.cache(), name.repository()).current();
+        Snapshot snapshot = new RepoCache(environment.cache(), name.repository()).current();
         Snapshot.Found cached = snapshot == null ? null : snapshot.find(name, need);
-        if (cached != null && (cached.certain() || settings.offline())) {
+        if (cached != null && (cached.certain() || environment.offline())) {
             return cached.location();
         }
-        if (settings.offline()) {
+        if (environment.offline()) {
             throw notCached(name, need, snapshot);
         }
         try {
-            return Fetch.latest(settings, sleeper, name, need, listener);
+            return Fetch.latest(environment, sleeper, name, need, listener);
         } catch (HubException.Unreachable e) {
             if (cached == null) {
                 throw e;
@@ -76,10 +76,10 @@ public final class Hub {
      * {@code HF_HUB_OFFLINE} forbids it.
      */
     public Path pull(String model, DownloadListener listener) {
-        if (settings.offline() || existing(model) != null) {
+        if (environment.offline() || existing(model) != null) {
             return resolve(model, Need.WEIGHTS, listener);
         }
-        return Fetch.latest(settings, sleeper, ModelName.parse(model), Need.WEIGHTS, listener);
+        return Fetch.latest(environment, sleeper, ModelName.parse(model), Need.WEIGHTS, listener);
     }
 
     private HubException notCached(ModelName name, Need need, @Nullable Snapshot snapshot) {
@@ -91,7 +91,7 @@ public final class Hub {
             state = "lacks %s in".formatted(HubException.printable(String.join(", ", snapshot.missing(selection))));
         }
         return new HubException("%s %s the cache %s, and HF_HUB_OFFLINE is set. Unset it to download the model."
-                .formatted(name, state, settings.cache()));
+                .formatted(name, state, environment.cache()));
     }
 
     /** A path that is there but cannot be followed is refused, since a download in its place would be another model. */

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The usual proxy variables, which the JDK ignores. Where none applies, the JVM's own settings do. */
 final class Proxies extends ProxySelector {
-    private final Settings settings;
+    private final Environment environment;
 
-    Proxies(Settings settings) {
-        this.settings = settings;
+    Proxies(Environment environment) {
+        this.environment = environment;
     }
 
     @Override
     public List<Proxy> select(URI target) {
         URI proxy = proxyFor(target);
         if (proxy != null) {
-            return List.of(new Proxy(Proxy.Type.HTTP, new InetSocketAddress(proxy.getHost(), Settings.port(proxy))));
+            return List.of(new Proxy(Proxy.Type.HTTP, new InetSocketAddress(proxy.getHost(), WebAddress.port(proxy))));
         }
         ProxySelector fallback = ProxySelector.getDefault();
         return fallback == null || exempt(target) ? List.of(Proxy.NO_PROXY) : fallback.select(target);
@@ -50,7 +50,7 @@ final class Proxies extends ProxySelector {
     URI proxyFor(URI target) {
         String variable = target.getScheme().toLowerCase(Locale.ROOT) + "_proxy";
         String upper = variable.toUpperCase(Locale.ROOT);
-        String value = settings.get(variable, upper, "all_proxy", "ALL_PROXY");
+        String value = environment.get(variable, upper, "all_proxy", "ALL_PROXY");
         if (value == null || exempt(target)) {
             return null;
         }
@@ -59,7 +59,7 @@ final class Proxies extends ProxySelector {
                 "Lungo cannot use the proxy in %s or ALL_PROXY. Write it as http://host:port.".formatted(upper);
         try {
             URI proxy = new URI(value.contains("://") ? value : "http://" + value);
-            if (!Settings.isWebAddress(proxy) || !"http".equalsIgnoreCase(proxy.getScheme())) {
+            if (!WebAddress.isValid(proxy) || !"http".equalsIgnoreCase(proxy.getScheme())) {
                 throw new HubException(problem);
             }
             return proxy;
@@ -69,14 +69,14 @@ final class Proxies extends ProxySelector {
     }
 
     private boolean exempt(URI target) {
-        String list = settings.get("no_proxy", "NO_PROXY");
+        String list = environment.get("no_proxy", "NO_PROXY");
         if (list == null) {
             return false;
         }
         String host = "." + target.getHost().toLowerCase(Locale.ROOT).replaceAll("[\\[\\]]", "");
         for (String entry : list.toLowerCase(Locale.ROOT).split("[,\\s]+", -1)) {
             String suffix = "." + entry.replaceAll("^\\*?\\.|[\\[\\]]", "");
-            if (entry.equals("*") || host.endsWith(suffix) || (host + ":" + Settings.port(target)).endsWith(suffix)) {
+            if (entry.equals("*") || host.endsWith(suffix) || (host + ":" + WebAddress.port(target)).endsWith(suffix)) {
                 return true;
             }
         }

@@ -36,17 +36,17 @@ final class Transport implements AutoCloseable {
     private final HttpClient client;
     private boolean answered;
 
-    Transport(Settings settings) {
-        endpoint = settings.endpoint();
-        token = settings.token();
-        timeout = settings.timeout();
-        proxies = new Proxies(settings);
+    Transport(Environment environment) {
+        endpoint = environment.endpoint();
+        token = environment.token();
+        timeout = environment.timeout();
+        proxies = new Proxies(environment);
         // HTTP/1.1 has no flow-control window to slow one large download.
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(proxies);
-        String bundle = settings.get("SSL_CERT_FILE");
+        String bundle = environment.get("SSL_CERT_FILE");
         if (bundle != null) {
-            builder.sslContext(Trust.including(settings.path(bundle)));
+            builder.sslContext(Trust.including(environment.path(bundle)));
         }
         executor = Executors.newCachedThreadPool(task -> {
             Thread thread = Thread.ofPlatform().name("lungo-hub").daemon().unstarted(task);
@@ -67,7 +67,7 @@ final class Transport implements AutoCloseable {
     boolean isHub(URI uri) {
         return endpoint.getScheme().equalsIgnoreCase(uri.getScheme())
                 && endpoint.getHost().equalsIgnoreCase(uri.getHost())
-                && Settings.port(endpoint) == Settings.port(uri);
+                && WebAddress.port(endpoint) == WebAddress.port(uri);
     }
 
     /** A server's words, fit for a message even if it echoes the token. */
@@ -97,7 +97,7 @@ final class Transport implements AutoCloseable {
             // URI.resolve drops the last path segment for a link that is only a query.
             URI to = from.resolve(link.startsWith("?") ? from.getRawPath() + link : link);
             boolean downgrade = "https".equalsIgnoreCase(from.getScheme()) && !"https".equalsIgnoreCase(to.getScheme());
-            if (!link.isEmpty() && Settings.isWebAddress(to) && !downgrade) {
+            if (!link.isEmpty() && WebAddress.isValid(to) && !downgrade) {
                 return to;
             }
         } catch (IllegalArgumentException e) {

@@ -162,7 +162,7 @@ class TrustTest extends HubFixture {
     void exemptionsFromTheProxyMatchWholeLabels(String exemption, boolean direct) {
         environment.put("HTTPS_PROXY", "127.0.0.1:1");
         environment.put("no_proxy", exemption);
-        URI proxy = new Proxies(new Settings(environment)).proxyFor(URI.create("https://hub.example/x"));
+        URI proxy = new Proxies(new Environment(environment)).proxyFor(URI.create("https://hub.example/x"));
         assertThat(proxy).isEqualTo(direct ? null : URI.create("http://127.0.0.1:1"));
     }
 

@@ -14,22 +14,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The environment variables that {@code huggingface_hub} reads. Each is checked when it is first needed. */
-final class Settings {
+final class Environment {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final int MAX_TIMEOUT_SECONDS = 86_400;
     private static final int MAX_TOKEN_FILE_BYTES = 16 << 10;
 
-    private final Map<String, String> environment;
+    private final Map<String, String> variables;
 
-    Settings(Map<String, String> environment) {
-        this.environment = Map.copyOf(environment);
+    Environment(Map<String, String> variables) {
+        this.variables = Map.copyOf(variables);
     }
 
     /** The first of these variables that is set and not blank. */
     @Nullable
     String get(String... names) {
         for (String name : names) {
-            String value = environment.get(name);
+            String value = variables.get(name);
             if (value != null && !value.isBlank()) {
                 return value.strip();
             }
@@ -54,7 +54,7 @@ final class Settings {
         String problem = "HF_ENDPOINT is not a plain web address. Write it as https://host or https://host:port/path.";
         try {
             URI uri = new URI(endpoint == null ? "https://huggingface.co" : endpoint.replaceAll("/+$", ""));
-            if (!isWebAddress(uri)
+            if (!WebAddress.isValid(uri)
                     || uri.getUserInfo() != null
                     || uri.getQuery() != null
                     || uri.getFragment() != null) {
@@ -64,16 +64,6 @@ final class Settings {
         } catch (URISyntaxException e) {
             throw new HubException(problem);
         }
-    }
-
-    static boolean isWebAddress(URI uri) {
-        return ("https".equalsIgnoreCase(uri.getScheme()) || "http".equalsIgnoreCase(uri.getScheme()))
-                && uri.getHost() != null
-                && uri.getPort() <= 0xffff;
-    }
-
-    static int port(URI uri) {
-        return uri.getPort() >= 0 ? uri.getPort() : "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
     }
 
     @Nullable

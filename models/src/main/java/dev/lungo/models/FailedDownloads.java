@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** Recognises what a failed download leaves in place of a model's file. */
-final class Downloads {
+final class FailedDownloads {
     private static final List<String> PAGE_STARTS = List.of("<!doctype", "<html", "<head", "<body", "<!--", "<?xml");
 
-    private Downloads() {}
+    private FailedDownloads() {}
 
     /** Reading a pipe or a device could wait for ever. */
     static void requireFile(Path file) {
