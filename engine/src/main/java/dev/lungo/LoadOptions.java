@@ -12,9 +12,6 @@ import java.util.OptionalInt;
 
 /** How to load a model. Names are those of the command line's flags, in any case. */
 public final class LoadOptions {
-    private static final int CPU_STEP_TOKENS = 512;
-    private static final int GPU_STEP_TOKENS = 2048;
-    private static final int MOST_SHARED_STEP_TOKENS = 8192;
     private static final int MAX_QUEUE = 1_000_000;
     private static final LoadOptions DEFAULTS = builder().build();
 
@@ -62,9 +59,9 @@ public final class LoadOptions {
         tensorParallel = builder.tensorParallel;
         check = builder.check;
         collectiveTimeout = builder.collectiveTimeout;
-        Checks.within("cp times tp", ranks(), 1, Ranks.maxRanks());
-        if (contextParallel > 1) {
-            Checks.within("With cp, step-tokens", stepTokens(), 1, StepLimits.MAX_TOKENS - parallel);
+        Checks.within("cp times tp", contextParallel * tensorParallel, 1, Ranks.maxRanks());
+        if (contextParallel > 1 && stepTokens.isPresent()) {
+            Checks.within("With cp, step-tokens", stepTokens.getAsInt(), 1, StepLimits.MAX_TOKENS - parallel);
         }
         if (sameBits && tensorParallel > 2 && !device.equals("cpu")) {
             throw new IllegalArgumentException(
@@ -88,16 +85,8 @@ public final class LoadOptions {
         return context;
     }
 
-    /** What was set, or else the device's default, which a GPU with little free memory lowers. */
-    public int stepTokens() {
-        return stepTokens.orElse(
-                device.equals("cpu")
-                        ? Math.min(CPU_STEP_TOKENS * contextParallel, MOST_SHARED_STEP_TOKENS)
-                        : GPU_STEP_TOKENS);
-    }
-
-    public boolean isStepTokensSet() {
-        return stepTokens.isPresent();
+    public OptionalInt stepTokens() {
+        return stepTokens;
     }
 
     public OptionalInt cacheTokens() {
@@ -164,11 +153,6 @@ public final class LoadOptions {
         return tensorParallel;
     }
 
-    /** All of them: the product of the two kinds. */
-    public int ranks() {
-        return contextParallel * tensorParallel;
-    }
-
     public String collectiveCheck() {
         return check;
     }
@@ -216,8 +200,8 @@ public final class LoadOptions {
         }
 
         /**
-         * The most tokens in one step. Longer prompts are read in chunks. By default 512 on the CPU for each context rank, up to 8,192, and on a GPU 2,048
-         * or as many as fit comfortably.
+         * The most tokens in one step. Longer prompts are read in chunks. By default 512 on the CPU for each context
+         * rank, up to 8,192, and on a GPU 2,048 or as many as fit comfortably.
          */
         public Builder stepTokens(int tokens) {
             stepTokens = OptionalInt.of(Checks.within("step-tokens", tokens, 1, StepLimits.MAX_TOKENS));

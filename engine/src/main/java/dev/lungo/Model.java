@@ -60,7 +60,8 @@ public final class Model implements AutoCloseable {
      * Has the model fill a record's components, in their order. It sees each name only as it comes to it, so the
      * messages should say what is wanted.
      *
-     * @throws IllegalArgumentException if a component's type has no JSON form, or the options have tools or a constraint
+     * @throws IllegalArgumentException if a component's type has no JSON form, or the options have tools, stop strings
+     *     or a constraint
      * @throws LungoException if the reply is cut off, or the record's constructor refuses it
      */
     public <R extends Record> R chat(List<Message> messages, GenerationOptions options, Class<R> type) {

@@ -9,10 +9,22 @@ import dev.lungo.graph.ir.Tensor;
 
 /** Decides how long a context, and how large a step and a cache, a model gets. */
 public final class Capacity {
+    private static final int CPU_STEP_TOKENS = 512;
+    private static final int GPU_STEP_TOKENS = 2048;
+    private static final int MOST_SHARED_STEP_TOKENS = 8192;
+
     private Capacity() {}
 
-    /** A generous bound on what one more token in a step takes: its logits, a few rows of the widest layer, and
-     * the widest that comes from other ranks. */
+    /** What was set, or else the device's default, which {@link #limits} lowers on a GPU with little free memory. */
+    public static int wantedStepTokens(LoadOptions options) {
+        int onCpu = Math.min(CPU_STEP_TOKENS * options.contextParallel(), MOST_SHARED_STEP_TOKENS);
+        return options.stepTokens().orElse(options.device().equals("cpu") ? onCpu : GPU_STEP_TOKENS);
+    }
+
+    /**
+     * A generous bound on what one more token in a step takes: its logits, a few rows of the widest layer, and the
+     * widest that comes from other ranks.
+     */
     static long stepBytesPerToken(Network network) {
         long widest = network.nodes().stream()
                 .flatMap(node -> node.inputs().stream())
@@ -42,8 +54,8 @@ public final class Capacity {
             MemoryBudget memory,
             int sequences) {
         long memoryBytes = memory.bytes();
-        int stepTokens = options.stepTokens();
-        if (memory.onGpu() && !options.isStepTokensSet()) {
+        int stepTokens = wantedStepTokens(options);
+        if (memory.onGpu() && options.stepTokens().isEmpty()) {
             long askedCacheBytes =
                     options.cacheTokens().orElse(options.context().orElse(0)) * tokenBytes;
             stepTokens = comfortable(

@@ -85,7 +85,7 @@ public final class LoadedModel implements AutoCloseable {
     /** The ranks meet before anything else can fail, so that each hears of the others' failures. */
     private static <T> T inJob(LoadOptions options, Function<Optional<Job>, T> load) {
         Optional<Job> job =
-                options.ranks() == 1 ? Optional.empty() : Optional.of(Failures.translate(() -> Job.start(options)));
+                Job.size(options) == 1 ? Optional.empty() : Optional.of(Failures.translate(() -> Job.start(options)));
         try {
             return Failures.translate(() -> load.apply(job));
         } catch (RuntimeException | Error e) {

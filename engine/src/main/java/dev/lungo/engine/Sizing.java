@@ -39,7 +39,7 @@ final class Sizing {
                 rings
                         ? Seats.ringPages(
                                 network.states(),
-                                options.stepTokens(),
+                                Capacity.wantedStepTokens(options),
                                 options.context().orElse(longest),
                                 stripes)
                         : 0);
@@ -66,7 +66,7 @@ final class Sizing {
                 needs.tokenBytes(),
                 new MemoryBudget(memory.bytes() - seatBytes, memory.promisedBytes(), memory.onGpu()),
                 sequences);
-        if (readsWholeTexts && paged.tokens() < paged.context() && options.isStepTokensSet()) {
+        if (readsWholeTexts && paged.tokens() < paged.context() && options.stepTokens().isPresent()) {
             throw new LungoException(
                     "This model reads each text in one step, so step-tokens must be at least its context of %,d. Raise it, or lower context."
                             .formatted(paged.context()));

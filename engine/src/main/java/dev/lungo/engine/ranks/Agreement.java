@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
+import dev.lungo.engine.Capacity;
 import dev.lungo.graph.backend.Release;
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.ir.Node;
@@ -45,7 +46,7 @@ final class Agreement {
                 options.context().isPresent()
                         ? Integer.toString(options.context().getAsInt())
                         : "unset");
-        facts.put("step-tokens", Integer.toString(options.stepTokens()));
+        facts.put("step-tokens", Integer.toString(Capacity.wantedStepTokens(options)));
         facts.put(
                 "the model",
                 "%d layers, a context of %d, %,d bytes of weights and the checksum %08x"

@@ -38,9 +38,14 @@ public sealed interface Job permits ThreadJob, MpiJob {
         }
     }
 
+    /** How many ranks the options ask for. */
+    static int size(LoadOptions options) {
+        return options.contextParallel() * options.tensorParallel();
+    }
+
     /** Whether the ranks are processes that a launcher has started. */
     static boolean isLaunched(LoadOptions options) {
-        return options.ranks() > 1 && Ranks.launchedSize() > 1;
+        return size(options) > 1 && Ranks.launchedSize() > 1;
     }
 
     static Job start(LoadOptions options) {

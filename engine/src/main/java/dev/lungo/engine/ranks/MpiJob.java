@@ -57,9 +57,9 @@ final class MpiJob implements Job {
         Map<String, String> own = Agreement.facts(options, network, trainedContext);
         Agreement.require(
                 gather(Agreement.encode(own)).stream().map(Agreement::decode).toList());
-        if (world.size() != options.ranks()) {
+        if (world.size() != Job.size(options)) {
             throw new LungoException("The launcher started %d ranks, but cp %d times tp %d is %d."
-                    .formatted(world.size(), options.contextParallel(), options.tensorParallel(), options.ranks()));
+                    .formatted(world.size(), options.contextParallel(), options.tensorParallel(), Job.size(options)));
         }
         String host = world.health().members().get(world.rank()).host();
         List<String> hosts = gather(host);

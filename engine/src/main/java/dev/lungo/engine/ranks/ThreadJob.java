@@ -29,7 +29,7 @@ final class ThreadJob implements Job {
 
     ThreadJob(LoadOptions options, GroupOptions groups) {
         this.options = options;
-        worlds = Ranks.threads(options.ranks(), groups);
+        worlds = Ranks.threads(Job.size(options), groups);
     }
 
     @Override
