@@ -154,7 +154,11 @@ class SeatsTest {
     void aRecurrentStepThatFailsIsComputedAgainFromTheStart() {
         ScriptedProgram program = new ScriptedProgram(new StepLimits(16, 2, 64, 4, new Seats(4, 0)), 10, _ -> 1);
         Scheduler scheduler = new Scheduler(
-                program, new PagePool(4, 1, true, _ -> {}, new SeatPool(4, true, (_, _, _) -> {}, _ -> {})), 10);
+                program,
+                new PagePool(4, 1, true, _ -> {}, new SeatPool(4, true, (_, _, _) -> {}, _ -> {})),
+                10,
+                false,
+                System::nanoTime);
         for (int next : new int[] {1, 9}) {
             scheduler.submit(new Request(new int[] {2, 3, 4}, 2, new Request.Client() {
                 @Override

@@ -3,6 +3,7 @@ package dev.lungo.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lungo.testing.Pools;
 import dev.lungo.FinishReason;
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
@@ -173,7 +174,7 @@ class GenerationTest {
 
     private Generation start(int[] prompt, Function<List<Integer>, Integer> script, GenerationOptions.Builder options) {
         ScriptedProgram program = new ScriptedProgram(new StepLimits(16, 4, CONTEXT, 2), 300, script);
-        engines.add(new Engine(program, new PagePool(2, true, program::poison), 300, 0));
+        engines.add(new Engine(program, Pools.of(2, true, program::poison), 300, 300, false, 0));
         return Generation.start(engines.getLast(), text, text.completion(prompt, options.build()), options.build());
     }
 

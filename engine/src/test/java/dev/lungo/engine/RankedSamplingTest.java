@@ -7,10 +7,10 @@ import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.schedule.Engine;
-import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.testing.Fixtures;
+import dev.lungo.testing.Pools;
 import dev.lungo.testing.ScriptedProgram;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -130,7 +130,7 @@ class RankedSamplingTest {
     }
 
     private Generation.Result reply(ScriptedProgram program, int[] prompt, GenerationOptions.Builder options) {
-        engines.add(new Engine(program, new PagePool(2, true, program::poison), width, 0));
+        engines.add(new Engine(program, Pools.of(2, true, program::poison), width, width, false, 0));
         return Generation.start(engines.getLast(), text, text.completion(prompt, options.build()), options.build())
                 .await();
     }

@@ -6,12 +6,12 @@ import dev.lungo.LoadOptions;
 import dev.lungo.Lungo;
 import dev.lungo.Model;
 import dev.lungo.engine.sample.LogitsRow;
-import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.engine.schedule.Request;
 import dev.lungo.engine.schedule.Scheduler;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.testing.Fixtures;
 import dev.lungo.testing.Growth;
+import dev.lungo.testing.Pools;
 import dev.lungo.testing.ScriptedProgram;
 import java.time.Duration;
 import java.util.List;
@@ -67,7 +67,11 @@ class BatchGrowthTest {
         StepLimits limits = new StepLimits(64, 8, 32, 16);
         Growth.assertLinear("queued requests", 1000, count -> () -> {
             Scheduler scheduler = new Scheduler(
-                    new ScriptedProgram(limits, 2, _ -> 1), new PagePool(limits.pages(), true, _ -> {}), 2);
+                    new ScriptedProgram(limits, 2, _ -> 1),
+                    Pools.of(limits.pages(), true, _ -> {}),
+                    2,
+                    false,
+                    System::nanoTime);
             ShortReply client = new ShortReply();
             for (int i = 0; i < count; i++) {
                 Request request = new Request(new int[] {0}, 0, client);

@@ -52,11 +52,6 @@ public final class Engine implements AutoCloseable {
     /** What ended the thread, if it was not {@link #close()}. */
     private volatile @Nullable Throwable fault;
 
-    /** For a model that generates, whose rows are logits. */
-    public Engine(Program program, PagePool pages, int vocabulary, int maxQueue) {
-        this(program, pages, vocabulary, vocabulary, false, maxQueue);
-    }
-
     /**
      * @param vocabulary token ids are below this
      * @param outputs the length of each sampled row

@@ -28,10 +28,6 @@ public final class PagePool {
     private volatile int touched;
 
     /** @param onFree sees each page whenever its contents are given up, and at the start */
-    public PagePool(int pages, boolean sharing, IntConsumer onFree) {
-        this(pages, 1, sharing, onFree, SeatPool.none());
-    }
-
     public PagePool(int pages, int stripes, boolean sharing, IntConsumer onFree, SeatPool seats) {
         this.seats = seats;
         this.stripes = stripes;

@@ -201,10 +201,6 @@ public final class Request {
         finished = true;
     }
 
-    public boolean isCancelled() {
-        return cancelled;
-    }
-
     void cancel() {
         cancelled = true;
         reportCancelling();

@@ -43,15 +43,7 @@ public final class Scheduler {
     private final Predicate<Request> endIfOver = this::endIfOver;
     private long nowNanos;
 
-    public Scheduler(Program program, PagePool pages, int outputs) {
-        this(program, pages, outputs, System::nanoTime);
-    }
-
-    Scheduler(Program program, PagePool pages, int outputs, LongSupplier nanoClock) {
-        this(program, pages, outputs, false, nanoClock);
-    }
-
-    Scheduler(Program program, PagePool pages, int outputs, boolean wholeTexts, LongSupplier nanoClock) {
+    public Scheduler(Program program, PagePool pages, int outputs, boolean wholeTexts, LongSupplier nanoClock) {
         this.program = program;
         this.nanoClock = nanoClock;
         this.pages = pages;

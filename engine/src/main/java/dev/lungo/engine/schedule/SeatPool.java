@@ -46,11 +46,6 @@ public final class SeatPool {
         IntStream.range(0, size).forEach(this::giveBack);
     }
 
-    /** For a program whose state is all in pages. */
-    static SeatPool none() {
-        return new SeatPool(0, false, (_, _, _) -> {}, _ -> {});
-    }
-
     /** The seats that have never been handed out. Any thread may ask. */
     public int untouched() {
         return size - touched;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Softmax;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.testing.Pools;
 import dev.lungo.testing.ScriptedProgram;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -232,8 +233,8 @@ class DraftingTest {
             assertThat(history).isEqualTo(text.subList(0, history.size()));
             return text.get(history.size());
         });
-        pages = new PagePool(limits.pages(), true, program::poison);
-        scheduler = new Scheduler(program, pages, VOCABULARY, this::clock);
+        pages = Pools.of(limits.pages(), true, program::poison);
+        scheduler = new Scheduler(program, pages, VOCABULARY, false, this::clock);
     }
 
     private long clock() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lungo.engine.sample.LogitsRow;
 import dev.lungo.engine.sample.Softmax;
 import dev.lungo.graph.backend.StepLimits;
+import dev.lungo.testing.Pools;
 import dev.lungo.testing.ScriptedProgram;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,8 +76,8 @@ class SchedulerTest {
 
     private void open(StepLimits limits, Function<List<Integer>, Integer> script) {
         program = new ScriptedProgram(limits, VOCABULARY, script);
-        pages = new PagePool(limits.pages(), true, program::poison);
-        scheduler = new Scheduler(program, pages, VOCABULARY, () -> nowNanos);
+        pages = Pools.of(limits.pages(), true, program::poison);
+        scheduler = new Scheduler(program, pages, VOCABULARY, false, () -> nowNanos);
     }
 
     /** Prompts of one seed are beginnings of each other. */
@@ -224,6 +225,7 @@ class SchedulerTest {
             int pageCount = random.nextInt(6, 14);
             open(new StepLimits(4 << random.nextInt(6), random.nextInt(1, 7), 192, pageCount), SchedulerTest::next);
             List<Writer> writers = new ArrayList<>();
+            List<Writer> cancelled = new ArrayList<>();
             for (int i = 0; i < 14; i++) {
                 writers.add(new Writer(
                         prompt(random.nextInt(3), random.nextInt(1, 130)),
@@ -231,12 +233,13 @@ class SchedulerTest {
                         Request::sharePrefix));
                 IntStream.range(0, random.nextInt(20)).forEach(_ -> scheduler.step());
                 if (random.nextInt(4) == 0) {
-                    writers.get(random.nextInt(writers.size())).request.cancel();
+                    cancelled.add(writers.get(random.nextInt(writers.size())));
+                    cancelled.getLast().request.cancel();
                 }
             }
             drain();
             for (Writer writer : writers) {
-                int length = writer.request.isCancelled() ? writer.actual.size() : writer.expected.size();
+                int length = cancelled.contains(writer) ? writer.actual.size() : writer.expected.size();
                 assertThat(writer.actual).as("seed %d", seed).isEqualTo(writer.expected.subList(0, length));
                 assertThat(writer.ended).isTrue();
                 assertThat(writer.failure).isNull();
@@ -300,12 +303,12 @@ class SchedulerTest {
     @Test
     void aRequestStillEndsIfItsPagesCannotBePoisoned() {
         program = new ScriptedProgram(new StepLimits(16, 4, 128, 8), VOCABULARY, SchedulerTest::next);
-        pages = new PagePool(8, false, _ -> {
+        pages = Pools.of(8, false, _ -> {
             if (!program.steps.isEmpty()) {
                 throw new IllegalStateException("The device is lost.");
             }
         });
-        scheduler = new Scheduler(program, pages, VOCABULARY);
+        scheduler = new Scheduler(program, pages, VOCABULARY, false, System::nanoTime);
         Writer writer = new Writer(2, 1);
         drain();
 
