@@ -3,6 +3,7 @@ package dev.lungo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lungo.engine.Checkpoints;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.Generation;
 import dev.lungo.engine.LoadedModel;
@@ -191,7 +192,7 @@ class RanksTest {
 
     @Test
     void eachRankHoldsItsShareOfTheWeightsAndTheCache() {
-        try (Checkpoint checkpoint = LoadedModel.open(Fixtures.SMOLLM2, Need.WEIGHTS, LoadOptions.defaults())) {
+        try (Checkpoint checkpoint = Checkpoints.open(Fixtures.SMOLLM2, Need.WEIGHTS, LoadOptions.defaults())) {
             Network whole = checkpoint.network(null);
             long bytes = whole.weights().stream().mapToLong(Weight::bytes).sum();
             for (int rank = 0; rank < 3; rank++) {

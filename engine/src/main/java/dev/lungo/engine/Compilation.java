@@ -35,7 +35,7 @@ record Compilation(
     /** @param job null for one rank */
     static Compilation of(
             Checkpoint checkpoint, Backend backend, LoadOptions options, Diagnostics diagnostics, @Nullable Job job) {
-        Network network = LoadedModel.network(checkpoint, options);
+        Network network = Checkpoints.network(checkpoint, options);
         int longest = Math.min(
                 options.context().isPresent() ? checkpoint.contextLength() : checkpoint.usualContext(),
                 network.positionLimit());
@@ -91,7 +91,7 @@ record Compilation(
             StepLimits limits, LoadOptions options, Diagnostics diagnostics, int threads, @Nullable Rank rank) {
         return new ProgramOptions(
                 limits,
-                LoadedModel.kvType(options),
+                Sizing.kvType(options),
                 threads,
                 options.isa().orElse(null),
                 diagnostics.executorOptions(),

@@ -68,7 +68,7 @@ public final class LoadedModel implements AutoCloseable {
         ProfilerSetUp.once();
         inJob(options, job -> {
                     try (Span _ = Profiler.global().operation("load");
-                            Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
+                            Checkpoint checkpoint = Checkpoints.open(model, Need.WEIGHTS, options)) {
                         var _ = Compilation.of(
                                 checkpoint, Backends.usable(options.device()), options, diagnostics, job.orElseThrow());
                         return job.orElseThrow();
@@ -95,10 +95,9 @@ public final class LoadedModel implements AutoCloseable {
     }
 
     private static LoadedModel read(String model, LoadOptions options, Diagnostics diagnostics, Optional<Job> job) {
-        return Failures.translate(() -> {
             Backend backend = Backends.usable(options.device());
-            refuseBeforeDownloading(model, options);
-            try (Checkpoint checkpoint = open(model, Need.WEIGHTS, options)) {
+            Checkpoints.refuseBeforeDownloading(model, options);
+            try (Checkpoint checkpoint = Checkpoints.open(model, Need.WEIGHTS, options)) {
                 CompletableFuture<ModelText> text = new CompletableFuture<>();
                 Thread.ofPlatform().name("lungo-tokenizer").daemon().start(() -> {
                     try {
@@ -115,39 +114,6 @@ public final class LoadedModel implements AutoCloseable {
                     text.handle((_, _) -> true).join();
                 }
             }
-        });
-    }
-
-    /** A hub model's small files tell whether its gigabytes of safetensors would be of any use. */
-    private static void refuseBeforeDownloading(String model, LoadOptions options) {
-        Path small = Hub.fromEnvironment().resolve(model, Need.TOKENIZER, options.downloadListener()::progress);
-        if (Files.isDirectory(small) && small.startsWith(Hub.fromEnvironment().cache())) {
-            try (Checkpoint checkpoint = Checkpoint.open(small)) {
-                checkpoint.requireSupported();
-            }
-        }
-    }
-
-    /** Finds a model's files, downloading those that are needed. */
-    public static Checkpoint open(String model, Need need, LoadOptions options) {
-        return Checkpoint.open(Hub.fromEnvironment().resolve(model, need, options.downloadListener()::progress));
-    }
-
-    public static Network network(Checkpoint checkpoint, LoadOptions options) {
-        return checkpoint.network(
-                options.quantize()
-                        .map(type -> ElementType.valueOf(type.toUpperCase(Locale.ROOT)))
-                        .orElse(null),
-                options.context().orElse(0));
-    }
-
-    /** What one more token of context takes, and what a sequence takes however long it is. */
-    public static Job.Needs needs(Network network, Backend backend, LoadOptions options, int longest) {
-        return new Sizing(network, backend, options, longest, 1, 1).needs(network);
-    }
-
-    public static KvType kvType(LoadOptions options) {
-        return KvType.valueOf(options.kvType().toUpperCase(Locale.ROOT));
     }
 
     private LoadedModel(

@@ -8,9 +8,10 @@ import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Seats;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Network;
+import java.util.Locale;
 
 /** What a network needs of memory, and the limits that it gets within a budget. */
-final class Sizing {
+public final class Sizing {
     /** Room for a few snapshots even where few requests run. */
     private static final int SPARE_SEATS = 8;
 
@@ -45,9 +46,18 @@ final class Sizing {
                         : 0);
     }
 
+    /** What the whole network takes on one rank, without compiling it. */
+    public static Job.Needs estimate(Network network, Backend backend, LoadOptions options, int longest) {
+        return new Sizing(network, backend, options, longest, 1, 1).needs(network);
+    }
+
+    static KvType kvType(LoadOptions options) {
+        return KvType.valueOf(options.kvType().toUpperCase(Locale.ROOT));
+    }
+
     /** Of the whole network, or of one rank's part. */
     Job.Needs needs(Network part) {
-        KvType type = LoadedModel.kvType(options);
+        KvType type = kvType(options);
         return new Job.Needs(
                 backend.weightBytes(part),
                 Capacity.stepBytesPerToken(part),
@@ -66,7 +76,9 @@ final class Sizing {
                 needs.tokenBytes(),
                 new MemoryBudget(memory.bytes() - seatBytes, memory.promisedBytes(), memory.onGpu()),
                 sequences);
-        if (readsWholeTexts && paged.tokens() < paged.context() && options.stepTokens().isPresent()) {
+        if (readsWholeTexts
+                && paged.tokens() < paged.context()
+                && options.stepTokens().isPresent()) {
             throw new LungoException(
                     "This model reads each text in one step, so step-tokens must be at least its context of %,d. Raise it, or lower context."
                             .formatted(paged.context()));

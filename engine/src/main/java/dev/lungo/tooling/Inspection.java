@@ -2,8 +2,9 @@ package dev.lungo.tooling;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
+import dev.lungo.engine.Checkpoints;
 import dev.lungo.engine.Failures;
-import dev.lungo.engine.LoadedModel;
+import dev.lungo.engine.Sizing;
 import dev.lungo.engine.ranks.Job;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.ir.Network;
@@ -35,15 +36,15 @@ public record Inspection(
     public static Inspection of(String model, LoadOptions options) {
         Backend backend = Backends.usable(options.device());
         return Failures.translate(() -> {
-            try (Checkpoint checkpoint = LoadedModel.open(model, Need.WEIGHTS, options)) {
+            try (Checkpoint checkpoint = Checkpoints.open(model, Need.WEIGHTS, options)) {
                 List<Entry> tensors = checkpoint.tensors().stream()
                         .map(tensor -> new Entry(tensor.name(), tensor.type(), tensor.shape(), tensor.bytes()))
                         .toList();
                 Memory memory = null;
                 String problem = null;
                 try {
-                    Network network = LoadedModel.network(checkpoint, options);
-                    Job.Needs needs = LoadedModel.needs(network, backend, options, checkpoint.usualContext());
+                    Network network = Checkpoints.network(checkpoint, options);
+                    Job.Needs needs = Sizing.estimate(network, backend, options, checkpoint.usualContext());
                     memory = new Memory(
                             needs.weightBytes(),
                             needs.tokenBytes(),

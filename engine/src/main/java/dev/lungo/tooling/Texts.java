@@ -1,5 +1,6 @@
 package dev.lungo.tooling;
 
+import dev.lungo.engine.Checkpoints;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.Failures;
@@ -24,7 +25,7 @@ public final class Texts {
 
     public static Texts open(String model, LoadOptions options) {
         return Failures.translate(() -> {
-            try (Checkpoint checkpoint = LoadedModel.open(model, Need.TOKENIZER, options)) {
+            try (Checkpoint checkpoint = Checkpoints.open(model, Need.TOKENIZER, options)) {
                 return new Texts(new ModelText(checkpoint, options));
             }
         });
