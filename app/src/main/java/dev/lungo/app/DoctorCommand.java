@@ -1,5 +1,6 @@
 package dev.lungo.app;
 
+import dev.lungo.tooling.Downloads;
 import dev.lungo.tooling.Machine;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,7 +15,7 @@ final class DoctorCommand implements Subcommand {
         Map<String, String> rows = new LinkedHashMap<>();
         rows.put("Lungo", Main.version());
         rows.putAll(Machine.survey());
-        rows.putAll(Machine.hubSurvey());
+        rows.putAll(Downloads.survey());
         console.printTable(rows);
     }
 }

@@ -1,7 +1,7 @@
 package dev.lungo.app;
 
 import dev.lungo.LungoException;
-import dev.lungo.tooling.Texts;
+import dev.lungo.tooling.FileContents;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,11 +33,11 @@ record InputFile(String name, byte[] bytes) {
 
     /** Every character, line endings and UTF-8's byte order mark included. */
     String exactText() {
-        return Texts.decodeExactly(bytes, name);
+        return FileContents.decodeExactly(bytes, name);
     }
 
     /** Without the byte order mark that some editors add. */
     String text() {
-        return Texts.decode(bytes, name);
+        return FileContents.decode(bytes, name);
     }
 }

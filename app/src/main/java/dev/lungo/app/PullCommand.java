@@ -1,6 +1,6 @@
 package dev.lungo.app;
 
-import dev.lungo.tooling.Machine;
+import dev.lungo.tooling.Downloads;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -11,6 +11,6 @@ final class PullCommand implements Subcommand {
 
     @Override
     public void run(Console console) {
-        console.println(Machine.pull(modelName, console.downloads()).toString());
+        console.println(Downloads.pull(modelName, console.downloads()).toString());
     }
 }

@@ -2,7 +2,7 @@ package dev.lungo.app;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
-import dev.lungo.tooling.Texts;
+import dev.lungo.tooling.FileContents;
 import dev.lungo.tooling.Workbench;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -75,7 +75,7 @@ final class ScoreCommand implements Subcommand {
         LoadOptions options = load.options(console);
         InputFile input = InputFile.read(path, console);
         String text = file != null ? input.exactText() : null;
-        int[] tokens = text == null ? Texts.parseIds(input.bytes(), input.name()) : new int[0];
+        int[] tokens = text == null ? FileContents.parseIds(input.bytes(), input.name()) : new int[0];
         try (NpyFile npy = logitsFile == null ? null : NpyFile.create(logitsFile);
                 Comparison comparison = against == null ? null : new Comparison()) {
             double[] logProbabilities;

@@ -1,14 +1,12 @@
 package dev.lungo.tooling;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
-import dev.lungo.DownloadListener;
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Backends;
 import dev.lungo.engine.Failures;
 import dev.lungo.engine.Home;
 import dev.lungo.engine.MemoryBudget;
 import dev.lungo.graph.backend.Backend;
-import dev.lungo.models.hub.Hub;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -18,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** What this machine offers, and what it has downloaded. */
+/** What this machine offers. */
 public final class Machine {
     private Machine() {}
 
@@ -49,20 +47,6 @@ public final class Machine {
                 .flatMap(backend -> backend.measureLimits(traced).stream())
                 .findFirst()
                 .map(limits -> new Limits(limits.gigabytesPerSecond(), limits.gigaOperations())));
-    }
-
-    /** Where downloads go, and whether any are made. */
-    public static Map<String, String> hubSurvey() {
-        Hub hub = Hub.fromEnvironment();
-        Map<String, String> survey = new LinkedHashMap<>();
-        survey.put("Hub cache", hub.cache().toAbsolutePath().toString());
-        survey.put("Offline", hub.offline() ? "yes: HF_HUB_OFFLINE is set, so only cached models load" : "no");
-        return survey;
-    }
-
-    /** Downloads a model's newest revision, and says where it is. */
-    public static Path pull(String model, DownloadListener listener) {
-        return Failures.translate(() -> Hub.fromEnvironment().pull(model, listener::progress));
     }
 
     private static String compiler() {

@@ -3,7 +3,7 @@ package dev.lungo.testing;
 import dev.lungo.LoadOptions;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
-import dev.lungo.tooling.Texts;
+import dev.lungo.tooling.FileContents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ public final class Fixtures {
 
     public static int[] tokens(String folder) {
         try {
-            return Texts.parseIds(Files.readAllBytes(path(folder).resolve("tokens.json")), folder);
+            return FileContents.parseIds(Files.readAllBytes(path(folder).resolve("tokens.json")), folder);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -7,7 +7,7 @@ import dev.lungo.cuda.testing.TestGpu;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Scoring;
-import dev.lungo.tooling.Texts;
+import dev.lungo.tooling.FileContents;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -50,7 +50,7 @@ final class TinyModels {
     }
 
     static int[] tokens(String name) throws IOException {
-        return Texts.parseIds(Files.readAllBytes(FOLDER.resolve(name).resolve("tokens.json")), name);
+        return FileContents.parseIds(Files.readAllBytes(FOLDER.resolve(name).resolve("tokens.json")), name);
     }
 
     /** The mean divergence from the stored logits. */
