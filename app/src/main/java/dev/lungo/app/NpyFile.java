@@ -37,7 +37,7 @@ final class NpyFile implements AutoCloseable {
                 return new NpyFile(path, null, FileChannel.open(path, StandardOpenOption.WRITE));
             }
             Path target = OutputFile.behindLink(path);
-            Path draft = target.resolveSibling(".lungo-" + Long.toHexString(System.nanoTime()) + ".part");
+            Path draft = OutputFile.temporary(target);
             FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             // For Ctrl-C.
             draft.toFile().deleteOnExit();

@@ -64,7 +64,8 @@ final class OutputFile {
         }
     }
 
-    private static Path temporary(Path file) {
+    /** A new name beside the file, so that renaming it is atomic. */
+    static Path temporary(Path file) {
         return file.resolveSibling(
                 ".lungo-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part");
     }
