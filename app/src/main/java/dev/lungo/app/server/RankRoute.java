@@ -2,6 +2,7 @@ package dev.lungo.app.server;
 
 import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.runtime.collectives.Health;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -16,7 +17,7 @@ final class RankRoute {
                     .flatMap(hosted ->
                             hosted.model().health().stream().map(health -> hosted.name() + ", " + health + "\n"))
                     .collect(Collectors.joining());
-            Responses.send(context.response(), "text/plain; charset=utf-8", io.vertx.core.buffer.Buffer.buffer(text));
+            Responses.send(context.response(), "text/plain; charset=utf-8", Buffer.buffer(text));
         } else {
             Responses.json(
                     context.response(),

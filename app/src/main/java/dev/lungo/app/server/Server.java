@@ -96,7 +96,8 @@ public final class Server implements AutoCloseable {
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-        Routes routes = new Routes(options, models, metrics, tuner, captures, workers);
+        Routes routes =
+                new Routes(models, metrics, captures, new Dispatcher(options.requestTimeout(), models, tuner, workers));
         // An offer to upgrade to HTTP/2, as the JDK's client makes, is passed over.
         http = vertx.createHttpServer(new HttpServerOptions()
                         .setHttp2ClearTextEnabled(false)
