@@ -2,28 +2,20 @@ package dev.lungo.app.server;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
-import java.util.Optional;
 import dev.lungo.app.server.api.ApiException;
-import dev.lungo.app.server.api.ChatRoute;
-import dev.lungo.app.server.api.CompletionRoute;
 import dev.lungo.app.server.api.Fields;
 import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Order;
 import dev.lungo.app.server.api.RetrievalRoutes;
-import dev.lungo.app.server.api.TokenRoutes;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -40,6 +32,8 @@ final class Dispatcher {
     interface RetrievalReader {
         RetrievalRoutes.Started start(Fields request, String name, Served model, String caller);
     }
+
+    private record Reading(Hosted hosted, RetrievalRoutes.Started started) {}
 
     private final Optional<Duration> requestTimeout;
     private final Models models;
@@ -72,9 +66,7 @@ final class Dispatcher {
                                         context,
                                         loop,
                                         hosted,
-                                        requestTimeout
-                                                .map(order::within)
-                                                .orElse(order))
+                                        requestTimeout.map(order::within).orElse(order))
                                 .start();
                     }
                     return true;
@@ -92,9 +84,10 @@ final class Dispatcher {
                     Fields request = Fields.parse(body);
                     Hosted hosted = models.of(request);
                     hosted.model().requireRoom();
-                    return reader.start(request, hosted.name(), hosted.model(), caller);
+                    return new Reading(hosted, reader.start(request, hosted.name(), hosted.model(), caller));
                 }))
-                .compose(started -> {
+                .compose(reading -> {
+                    RetrievalRoutes.Started started = reading.started();
                     context.addEndHandler(_ -> started.rows().cancel().run());
                     if (context.response().closed()) {
                         started.rows().cancel().run();
@@ -108,7 +101,7 @@ final class Dispatcher {
                                     failure instanceof TimeoutException
                                             ? new ApiException(
                                                     408, "timeout", "The texts were not read in the time allowed.")
-                                            : ApiException.failing(failure)))
+                                            : reading.hosted().failed(failure)))
                             .compose(rows -> work(() ->
                                     Buffer.buffer(started.response().apply(rows).toString())));
                 })

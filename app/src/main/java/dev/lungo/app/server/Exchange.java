@@ -197,8 +197,7 @@ final class Exchange {
         @Override
         public void failed(Throwable failure) {
             hosted.metrics().ended("error");
-            onLoop(() ->
-                    fail(hosted.model().isRunning() ? ApiException.failing(failure) : ApiException.stopped(failure)));
+            onLoop(() -> fail(hosted.failed(failure)));
         }
 
         ChoiceForm.Piece take(@Nullable FinishReason reason) {

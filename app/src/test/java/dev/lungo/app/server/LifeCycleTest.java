@@ -11,6 +11,7 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -135,6 +136,23 @@ class LifeCycleTest {
             assertThat(finite.join().choice().get("text").stringValue()).isEqualTo("tick tock ".repeat(1000));
             endless.join().assertError(503, "closed");
             assertThatThrownBy(() -> server.open("")).isInstanceOf(ConnectException.class);
+        }
+    }
+
+    @Test
+    void textsThatADrainCutsOffGetA503Too() {
+        Path embedder =
+                TestServer.LLAMA.resolve("../../retrieval/bert-embedder").normalize();
+        LoadOptions.Builder slow =
+                LoadOptions.builder().isa("scalar").threads(1).parallel(1);
+        String texts = String.join(", ", Collections.nCopies(2048, "'" + "the sky ".repeat(300) + "'"));
+        try (TestServer server = new TestServer(TestServer.OPEN, slow, embedder)) {
+            CompletableFuture<TestServer.Answer> answer = CompletableFuture.supplyAsync(
+                    () -> server.post("/v1/embeddings", "{'truncate': true, 'input': [" + texts + "]}"),
+                    Thread::startVirtualThread);
+            server.await(now -> now.steps() > 0);
+            server.server.drain(Duration.ZERO);
+            answer.join().assertError(503, "closed");
         }
     }
 
