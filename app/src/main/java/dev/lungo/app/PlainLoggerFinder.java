@@ -1,12 +1,19 @@
 package dev.lungo.app;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.text.MessageFormat;
 import java.util.Locale;
 import java.util.ResourceBundle;
 import org.jspecify.annotations.Nullable;
 
-/** Prints each message that a library logs as one line on standard error. */
+/** Prints each message that a library logs as one line on standard error, and each warning only once. */
 public final class PlainLoggerFinder extends System.LoggerFinder {
+    private static final int MAX_REMEMBERED = 256;
+
+    /** Ranks and models in one process each meet the same trouble, such as a plan store that cannot be written. */
+    private static final Set<String> WARNINGS = ConcurrentHashMap.newKeySet();
+
     private static volatile boolean verbose;
 
     /** For the service loader. */
@@ -19,6 +26,10 @@ public final class PlainLoggerFinder extends System.LoggerFinder {
     @Override
     public System.Logger getLogger(String name, Module module) {
         return new PlainLogger(name);
+    }
+
+    private static boolean isRepeated(String warning) {
+        return WARNINGS.size() < MAX_REMEMBERED ? !WARNINGS.add(warning) : WARNINGS.contains(warning);
     }
 
     private record PlainLogger(String name) implements System.Logger {
@@ -41,6 +52,9 @@ public final class PlainLoggerFinder extends System.LoggerFinder {
                 return;
             }
             String text = cause == null ? String.valueOf(message) : message + " (" + cause + ")";
+            if (level == Level.WARNING && isRepeated(text)) {
+                return;
+            }
             System.err.println("lungo: " + level.getName().toLowerCase(Locale.ROOT) + ": " + Printable.line(text));
             if (verbose && cause != null) {
                 System.err.println(Printable.text(Errors.stackTrace(cause)));

@@ -45,6 +45,17 @@ class ProcessTest {
     }
 
     @Test
+    void aWarningThatEveryRankHasIsPrintedOnce() throws Exception {
+        Files.createDirectories(temp.resolve("home/plans.txt"));
+        environment.put("LUNGO_HOME", temp.resolve("home").toString());
+        Cli.Outcome outcome = run("run", Cli.LLAMA, "hi", "-n", 1, "--cp", 2);
+        assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+        assertThat(outcome.err().lines())
+                .filteredOn(line -> line.contains("plan store"))
+                .hasSize(1);
+    }
+
+    @Test
     void aClosedPipeEndsTheRunQuietly() throws Exception {
         Process process = builder("run", Cli.LLAMA).start();
         process.getInputStream().close();
