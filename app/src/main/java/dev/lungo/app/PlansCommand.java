@@ -83,19 +83,22 @@ final class PlansCommand implements Subcommand {
         Workbench.Scope scope = missedOnly ? Workbench.Scope.MISSED : all ? Workbench.Scope.ALL : Workbench.Scope.USUAL;
         try (Workbench model = Workbench.load(modelName, options)) {
             console.note(model.toString());
-            boolean settled = model.tune(Duration.ofSeconds(budgetSeconds), scope, console::note);
             console.println(
-                    settled
-                            ? "Tuned every plan that %s. They are in %s."
-                                    .formatted(
-                                            switch (scope) {
-                                                case MISSED -> "earlier runs with these settings went without";
-                                                case ALL -> "these settings can need";
-                                                case USUAL -> "is usually needed";
-                                            },
-                                            store)
-                            : "Time ran out. Run this again to go on, with a larger --budget if no plan was finished.");
+                    describe(model.tune(Duration.ofSeconds(budgetSeconds), scope, console::note), scope, store));
         }
+    }
+
+    private static String describe(Workbench.Tuned tuned, Workbench.Scope scope, Path store) {
+        if (!tuned.settled()) {
+            return "Time ran out. Run this again to go on, with a larger --budget if no plan was finished.";
+        }
+        String which = switch (scope) {
+            case MISSED -> "earlier runs with these settings went without";
+            case ALL -> "these settings can need";
+            case USUAL -> "is usually needed";
+        };
+        String where = tuned.stored() == 0 ? "None was missing, so nothing was stored." : "They are in " + store + ".";
+        return "Tuned every plan that %s. %s".formatted(which, where);
     }
 
     private List<String> arguments(String... names) {

@@ -20,8 +20,11 @@ class PlansCommandTest {
     @Test
     void missesAreTunedShownPinnedClearedAndMerged(@TempDir Path folder) throws IOException {
         lungo("plans clear").result();
+        assertThat(lungo("plans tune MODEL --missed").result())
+                .contains("nothing was stored")
+                .doesNotContain("They are in");
         lungo("run MODEL hi -n 1").result();
-        assertThat(lungo("plans tune MODEL --missed").result()).contains("Tuned every plan");
+        assertThat(lungo("plans tune MODEL --missed").result()).contains("Tuned every plan", "They are in");
         String key = lungo("plans list")
                 .result()
                 .lines()

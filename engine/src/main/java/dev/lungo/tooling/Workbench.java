@@ -11,6 +11,7 @@ import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.TuneOutcome;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** A loaded model, for commands that look deeper than the public API does. It needs a tokenizer only to read text. */
@@ -26,6 +27,12 @@ public final class Workbench implements AutoCloseable {
         USUAL,
         ALL
     }
+
+    /**
+     * @param settled whether every plan was, within the budget
+     * @param stored how many plans this tuning added to the store
+     */
+    public record Tuned(boolean settled, int stored) {}
 
     private final LoadedModel model;
 
@@ -75,16 +82,20 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** As {@link dev.lungo.Model#tune}, with a line for each search. It fails if it cannot store the plans. */
-    public boolean tune(Duration budget, Scope scope, Consumer<String> progress) {
+    public Tuned tune(Duration budget, Scope scope, Consumer<String> progress) {
         TuningScope plans = TuningScope.valueOf(scope.name());
+        AtomicInteger stored = new AtomicInteger();
         boolean settled = Tuning.run(model, budget, plans, (number, total, key, outcome) -> {
+            if (outcome == TuneOutcome.TUNED) {
+                stored.incrementAndGet();
+            }
             if (outcome != TuneOutcome.ALREADY_SETTLED) {
                 progress.accept(
                         "%d/%d %s%s".formatted(number, total, key, outcome == TuneOutcome.TUNED ? "" : " was cut off"));
             }
         });
         Tuning.save(model);
-        return settled;
+        return new Tuned(settled, stored.get());
     }
 
     public String kernels() {
