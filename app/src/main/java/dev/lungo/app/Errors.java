@@ -5,6 +5,8 @@ import dev.lungo.runtime.files.FileFaults;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.InvalidPathException;
+import java.util.Objects;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -21,9 +23,20 @@ final class Errors {
                 return outOfMemory(String.valueOf(cause.getMessage()));
             }
         }
-        return failure instanceof LungoException || failure instanceof UsageException
-                ? String.valueOf(failure.getMessage())
-                : "Unexpected failure: " + failure + ". Add --verbose to see where it happened.";
+        return switch (failure) {
+            case LungoException _, UsageException _ -> String.valueOf(failure.getMessage());
+            case InvalidPathException name ->
+                "Cannot use %s as a file's name: %s.".formatted(name.getInput(), name.getReason());
+            // A fault of Lungo's own, for which the class is part of the report.
+            default -> "Unexpected failure: " + failure + ". Add --verbose to see where it happened.";
+        };
+    }
+
+    /** A phrase for a failure that something else has already described. */
+    static String reason(Throwable failure) {
+        return failure instanceof IOException fault
+                ? FileFaults.reason(fault)
+                : Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     }
 
     private static String outOfMemory(String detail) {

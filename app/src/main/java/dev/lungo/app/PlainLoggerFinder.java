@@ -1,10 +1,10 @@
 package dev.lungo.app;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.text.MessageFormat;
 import java.util.Locale;
 import java.util.ResourceBundle;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Prints each message that a library logs as one line on standard error, and each warning only once. */
@@ -51,7 +51,7 @@ public final class PlainLoggerFinder extends System.LoggerFinder {
             if (!isLoggable(level)) {
                 return;
             }
-            String text = cause == null ? String.valueOf(message) : message + " (" + cause + ")";
+            String text = cause == null ? String.valueOf(message) : message + " (" + Errors.reason(cause) + ")";
             if (level == Level.WARNING && isRepeated(text)) {
                 return;
             }

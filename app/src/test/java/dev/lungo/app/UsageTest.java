@@ -77,6 +77,12 @@ class UsageTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"trace summary a\0b", "plans merge a\0b", "run MODEL hi --profile a\0b"})
+    void aNameThatNoFileCanHaveIsAFailure(String commandLine) {
+        Cli.lungo(Cli.words(commandLine)).assertFails(1, "as a file's name");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"--verbose score MODEL -f absent", "score MODEL -f absent --verbose"})
     void verboseAddsTheStackTrace(String commandLine) {
         assertThat(Cli.lungo(Cli.words(commandLine)).err())

@@ -33,7 +33,12 @@ public final class Failures {
                 | IllegalArgumentException
                 | IllegalStateException
                 | UncheckedIOException e) {
-            throw new LungoException(Objects.requireNonNullElse(e.getMessage(), e.toString()), e);
+            throw new LungoException(reason(e), e);
         }
+    }
+
+    /** A failure's own words. Only one that has none is named by its class. */
+    public static String reason(Throwable failure) {
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     }
 }

@@ -11,20 +11,14 @@ import dev.lungo.engine.schedule.Engine;
 import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.engine.schedule.SeatPool;
 import dev.lungo.graph.backend.Backend;
-import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
-import dev.lungo.graph.ir.Network;
-import dev.lungo.graph.weights.ElementType;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.family.Purpose;
-import dev.lungo.models.hub.Hub;
 import dev.lungo.models.hub.Need;
 import dev.lungo.runtime.collectives.Ranks;
 import dev.lungo.runtime.profiler.Profiler;
 import dev.lungo.runtime.profiler.Span;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -95,25 +89,25 @@ public final class LoadedModel implements AutoCloseable {
     }
 
     private static LoadedModel read(String model, LoadOptions options, Diagnostics diagnostics, Optional<Job> job) {
-            Backend backend = Backends.usable(options.device());
-            Checkpoints.refuseBeforeDownloading(model, options);
-            try (Checkpoint checkpoint = Checkpoints.open(model, Need.WEIGHTS, options)) {
-                CompletableFuture<ModelText> text = new CompletableFuture<>();
-                Thread.ofPlatform().name("lungo-tokenizer").daemon().start(() -> {
-                    try {
-                        text.complete(Failures.translate(() -> new ModelText(checkpoint, options)));
-                    } catch (RuntimeException | Error e) {
-                        text.completeExceptionally(e);
-                    }
-                });
+        Backend backend = Backends.usable(options.device());
+        Checkpoints.refuseBeforeDownloading(model, options);
+        try (Checkpoint checkpoint = Checkpoints.open(model, Need.WEIGHTS, options)) {
+            CompletableFuture<ModelText> text = new CompletableFuture<>();
+            Thread.ofPlatform().name("lungo-tokenizer").daemon().start(() -> {
                 try {
-                    Compilation compiled = Compilation.of(checkpoint, backend, options, diagnostics, job.orElse(null));
-                    return new LoadedModel(checkpoint, compiled, options, diagnostics, text);
-                } finally {
-                    // The reader must be done with the files before they are closed.
-                    text.handle((_, _) -> true).join();
+                    text.complete(Failures.translate(() -> new ModelText(checkpoint, options)));
+                } catch (RuntimeException | Error e) {
+                    text.completeExceptionally(e);
                 }
+            });
+            try {
+                Compilation compiled = Compilation.of(checkpoint, backend, options, diagnostics, job.orElse(null));
+                return new LoadedModel(checkpoint, compiled, options, diagnostics, text);
+            } finally {
+                // The reader must be done with the files before they are closed.
+                text.handle((_, _) -> true).join();
             }
+        }
     }
 
     private LoadedModel(
@@ -215,7 +209,8 @@ public final class LoadedModel implements AutoCloseable {
         } catch (CompletionException e) {
             throw e.getCause() instanceof LungoException cause
                     ? cause
-                    : new LungoException("The tokenizer could not be read: " + e.getCause(), e);
+                    : new LungoException(
+                            "The tokenizer could not be read: " + Failures.reason(requireNonNull(e.getCause())), e);
         }
     }
 

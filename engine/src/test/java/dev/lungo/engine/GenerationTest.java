@@ -3,16 +3,15 @@ package dev.lungo.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lungo.testing.Pools;
 import dev.lungo.FinishReason;
 import dev.lungo.GenerationOptions;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.engine.schedule.Engine;
-import dev.lungo.engine.schedule.PagePool;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.testing.Fixtures;
+import dev.lungo.testing.Pools;
 import dev.lungo.testing.ScriptedProgram;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,7 +159,9 @@ class GenerationTest {
                 },
                 GenerationOptions.builder());
         assertThatThrownBy(fatal::await).isInstanceOf(LungoException.class).hasMessageContaining("broken");
-        assertThatThrownBy(engines.getLast()::requireOpen).hasMessageContainingAll("stopped", "broken");
+        assertThatThrownBy(engines.getLast()::requireOpen)
+                .hasMessageContainingAll("stopped", "broken")
+                .hasMessageNotContaining("java.lang");
     }
 
     private Function<List<Integer>, Integer> writes(String reply, int end) {

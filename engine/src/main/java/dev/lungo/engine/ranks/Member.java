@@ -1,6 +1,7 @@
 package dev.lungo.engine.ranks;
 
 import dev.lungo.LungoException;
+import dev.lungo.engine.Failures;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.parallel.Rank;
 import dev.lungo.runtime.collectives.CollectiveException;
@@ -45,7 +46,7 @@ record Member(Rank rank, Program program) implements AutoCloseable {
                 "The ranks have failed: %s. For where each was, run lungo collectives analyze."
                         .formatted(Rank.cause(failure)
                                 .map(CollectiveException::summary)
-                                .orElse(String.valueOf(failure.getMessage()))),
+                                .orElse(Failures.reason(failure))),
                 failure);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
+import dev.lungo.engine.Failures;
 import dev.lungo.engine.MemoryBudget;
 import dev.lungo.graph.backend.Backend;
 import dev.lungo.graph.backend.Seats;
@@ -139,7 +140,7 @@ final class MpiJob implements Job {
 
     @Override
     public void abandon(Throwable failure) {
-        world.abort(String.valueOf(failure.getMessage()));
+        world.abort(Failures.reason(failure));
         if (member != null) {
             member.close();
         }

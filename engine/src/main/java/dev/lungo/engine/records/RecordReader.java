@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.LungoException;
+import dev.lungo.engine.Failures;
 import dev.lungo.text.Json;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
@@ -91,7 +92,8 @@ public final class RecordReader {
             return constructor(type).newInstance(values);
         } catch (ReflectiveOperationException e) {
             Throwable cause = e instanceof InvocationTargetException && e.getCause() != null ? e.getCause() : e;
-            throw new LungoException(type.getSimpleName() + " refused the model's values: " + cause, cause);
+            throw new LungoException(
+                    type.getSimpleName() + " refused the model's values: " + Failures.reason(cause), cause);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.lungo.engine.schedule;
 
 import dev.lungo.ContextLengthException;
 import dev.lungo.LungoException;
+import dev.lungo.engine.Failures;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
 import java.util.Arrays;
@@ -160,7 +161,7 @@ public final class Engine implements AutoCloseable {
                             ? "The model is closed."
                             : cause instanceof LungoException
                                     ? cause.getMessage()
-                                    : "The model has stopped after " + cause + ". Load it again.",
+                                    : "The model has stopped, so load it again: " + Failures.reason(cause),
                     cause);
         }
     }
@@ -240,7 +241,7 @@ public final class Engine implements AutoCloseable {
             throw interrupted(e);
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            throw new LungoException(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+            throw new LungoException(Failures.reason(cause), cause);
         }
     }
 
