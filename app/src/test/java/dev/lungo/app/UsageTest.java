@@ -99,7 +99,21 @@ class UsageTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"run", "serve", "score", "tokenize", "bench", "pull", "inspect", "plans", "trace", "doctor"})
+            strings = {
+                "run",
+                "serve",
+                "score",
+                "embed",
+                "tokenize",
+                "bench",
+                "pull",
+                "inspect",
+                "plans",
+                "trace",
+                "collectives",
+                "doctor",
+                "completion"
+            })
     void theDocsNameEveryFlag(String command) throws IOException {
         String[] flags = Pattern.compile("--[a-z-]+")
                 .matcher(Cli.lungo(command, "--help").result())
