@@ -88,7 +88,7 @@ class AgentTest {
         assertThatThrownBy(() -> model.chat("Hi", Odd.class)).hasMessageContaining("Odd.thread");
         assertThatThrownBy(() -> model.chat("Hi", Picky.class))
                 .isInstanceOf(LungoException.class)
-                .hasMessageContaining("never content");
+                .hasMessage("Picky refused the model's values: never content");
         GenerationOptions tiny = GenerationOptions.builder().maxTokens(2).build();
         assertThatThrownBy(() -> model.chat(List.of(Message.user("Hi")), tiny, Person.class))
                 .hasMessageContaining("cut off");
