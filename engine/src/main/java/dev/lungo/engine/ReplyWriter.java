@@ -49,7 +49,7 @@ public final class ReplyWriter implements Request.Client {
 
     /**
      * @param copy which of the prompt's replies this is, from 0
-     * @throws LungoException if the prompt leaves no room for a reply, or the options do not fit the model
+     * @throws dev.lungo.LungoException if the prompt leaves no room for a reply, or the options do not fit the model
      */
     public ReplyWriter(
             Engine engine,

@@ -55,7 +55,7 @@ public sealed interface Job permits ThreadJob, MpiJob {
         return isLaunched(options) ? new MpiJob(options, groups) : new ThreadJob(options, groups);
     }
 
-    /** @throws LungoException if the ranks have different models, settings or versions */
+    /** @throws dev.lungo.LungoException if the ranks have different models, settings or versions */
     void agree(Network network, int trainedContext);
 
     /** @param choose called on rank 0, with the greatest needs and the least memory of any process */

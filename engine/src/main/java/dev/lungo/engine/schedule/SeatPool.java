@@ -11,11 +11,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out a program's {@link Seats}. Each running request has one. The others hold snapshots, each of the state at the
+ * Hands out a program's {@link dev.lungo.graph.backend.Seats}. Each running request has one. The others hold snapshots, each of the state at the
  * end of a page in the prefix tree, and the one that has gone unused for longest makes way.
  */
 public final class SeatPool {
-    /** As {@link Program#copySeat}. */
+    /** As {@link dev.lungo.graph.backend.Program#copySeat}. */
     public interface Copier {
         void copy(int from, int to, int length);
     }
