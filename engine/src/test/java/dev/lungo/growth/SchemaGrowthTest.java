@@ -56,14 +56,18 @@ class SchemaGrowthTest {
 
     @Test
     void callingOneOfManyToolsIsLinear() {
-        String parameters = "{\"type\": \"object\", \"properties\": {\"%s\": {\"type\": \"string\"}}}";
-        String call = "<tool_call>{\"name\": \"%1$s\", \"arguments\": {\"%1$s\": \"sky\"}}</tool_call>";
         Growth.assertLinear("tools", 50, count -> () -> {
             GenerationOptions.Builder options = GenerationOptions.builder().toolChoice(ToolChoice.REQUIRED);
             for (int i = 0; i < count; i++) {
-                options.tool(Tool.of(name(i), "Looks something up.", parameters.formatted(name(i))));
+                options.tool(Tool.of(
+                        name(i),
+                        "Looks something up.",
+                        "{\"type\": \"object\", \"properties\": {\"%s\": {\"type\": \"string\"}}}".formatted(name(i))));
             }
-            follow(call.formatted(name(count - 1)), options);
+            follow(
+                    "<tool_call>{\"name\": \"%1$s\", \"arguments\": {\"%1$s\": \"sky\"}}</tool_call>"
+                            .formatted(name(count - 1)),
+                    options);
         });
     }
 
