@@ -17,9 +17,11 @@ public final class TemplateException extends IllegalArgumentException {
                 + ". Change the chat to suit it, or use another template.");
     }
 
-    /** What a template says through {@code raise_exception}, with nothing added. */
+    /** What a template says through {@code raise_exception}, with nothing added unless it says nothing. */
     static TemplateException raised(String words) {
-        return new TemplateException(shorten(words, 2_000));
+        return words.isBlank()
+                ? failure("it raised an error without a message")
+                : new TemplateException(shorten(words, 2_000));
     }
 
     static String quote(String text) {

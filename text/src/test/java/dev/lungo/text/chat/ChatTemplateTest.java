@@ -23,6 +23,13 @@ class ChatTemplateTest {
     }
 
     @Test
+    void aRefusalWithoutWordsStillSaysWhereItCameFrom() {
+        assertThatThrownBy(
+                        () -> Chats.template("\n{{ raise_exception(missing) }}").render(Chats.turns("user", "A")))
+                .hasMessageContainingAll("line 2", "without a message");
+    }
+
+    @Test
     void nullFieldsAreTheSameAsAbsentOnes() {
         Chat chat = Chats.chat(
                 "{'messages': [{'role': 'user', 'tool_calls': null}], 'tools': null, 'chat_template_kwargs': null}");
