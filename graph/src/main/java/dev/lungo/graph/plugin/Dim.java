@@ -118,16 +118,34 @@ public final class Dim {
         return new long[] {corners.getMin(), corners.getMax()};
     }
 
+    /** Whether each operator has two operands, and each leaf names something that these inputs have. */
+    boolean isWellFormed(List<Extent> inputs) {
+        return switch (kind) {
+            case CONSTANT -> operands.isEmpty();
+            case INPUT, VALUE ->
+                operands.isEmpty()
+                        && first >= 0
+                        && first < inputs.size()
+                        && second >= 0
+                        && second < numbers(inputs).size();
+            default ->
+                operands.size() == 2
+                        && operands.stream()
+                                .allMatch(operand -> operand.kind != Kind.HELD && operand.isWellFormed(inputs));
+        };
+    }
+
     long typical(List<Extent> inputs) {
         return (kind == Kind.HELD ? operands.getFirst() : this).range(inputs, inputs)[1];
     }
 
     private long leaf(List<Extent> inputs) {
-        if (kind == Kind.CONSTANT) {
-            return first;
-        }
+        return kind == Kind.CONSTANT ? first : numbers(inputs).get(second);
+    }
+
+    private List<Long> numbers(List<Extent> inputs) {
         Extent input = inputs.get((int) first);
-        return (kind == Kind.INPUT ? input.shape() : input.values()).get(second);
+        return kind == Kind.INPUT ? input.shape() : input.values();
     }
 
     private long apply(long a, long b) {

@@ -18,7 +18,7 @@ public final class FieldValues {
 
     final Map<String, Value> values;
 
-    private FieldValues(Map<String, Value> values) {
+    FieldValues(Map<String, Value> values) {
         this.values = values;
     }
 

@@ -11,7 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.NoSuchElementException;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A serialised op, in {@link java.io.DataOutput}'s encoding. Constants go by name, and a list follows its length. */
 final class PluginFile {
@@ -91,27 +92,30 @@ final class PluginFile {
                                         .formatted(version, VERSION));
             }
             PluginId id = new PluginId(in.readUTF(), in.readUTF(), in.readUTF());
-            FieldValues fields = FieldValues.none();
-            for (int count = in.readInt(); count > 0; count--) {
-                fields = fields.with(
-                        in.readUTF(),
-                        new FieldValues.Value(
-                                Field.Type.valueOf(in.readUTF()),
-                                readList(in, in::readLong).stream()
-                                        .mapToLong(word -> word)
-                                        .toArray()));
-            }
+            FieldValues fields = readFields(in);
             Wiring wiring = readWiring(in);
-            var _ = wiring.largestOutputs();
+            if (!wiring.isSound()) {
+                throw damaged("its shapes and formats do not fit together");
+            }
             Plugin plugin = registry.create(id, fields, PluginCreator.Phase.RUNTIME);
             return Hooks.call(id, "loaded", () -> new PluginOp(plugin, wiring));
-        } catch (IOException
-                | IllegalArgumentException
-                | IndexOutOfBoundsException
-                | NoSuchElementException
-                | ArithmeticException e) {
+        } catch (IOException e) {
             throw new PluginException("A serialised plugin is cut short or damaged.", e);
         }
+    }
+
+    private static FieldValues readFields(DataInputStream in) throws IOException {
+        Map<String, FieldValues.Value> values = new TreeMap<>();
+        for (int count = in.readInt(); count > 0; count--) {
+            values.put(
+                    in.readUTF(),
+                    new FieldValues.Value(
+                            readConstant(in, Field.Type.values()),
+                            readList(in, in::readLong).stream()
+                                    .mapToLong(word -> word)
+                                    .toArray()));
+        }
+        return new FieldValues(values);
     }
 
     private static Wiring readWiring(DataInputStream in) throws IOException {
@@ -120,20 +124,35 @@ final class PluginFile {
                 readList(in, extent),
                 readList(in, extent),
                 readList(in, () -> readList(in, () -> readDim(in, 0))),
-                readList(in, () -> new Format(DataType.valueOf(in.readUTF()), Format.Layout.valueOf(in.readUTF()))),
+                readList(
+                        in,
+                        () -> new Format(
+                                readConstant(in, DataType.values()), readConstant(in, Format.Layout.values()))),
                 in.readLong(),
                 in.readInt());
     }
 
     private static Dim readDim(DataInputStream in, int depth) throws IOException {
         if (depth > MAX_DEPTH) {
-            throw new IOException("A shape's expression is nested too deeply.");
+            throw damaged("a shape's expression is nested more than " + MAX_DEPTH + " deep");
         }
         return new Dim(
-                Dim.Kind.valueOf(in.readUTF()),
+                readConstant(in, Dim.Kind.values()),
                 in.readLong(),
                 in.readInt(),
                 readList(in, () -> readDim(in, depth + 1)));
+    }
+
+    private static <T extends Enum<T>> T readConstant(DataInputStream in, T[] known) throws IOException {
+        String name = in.readUTF();
+        return Arrays.stream(known)
+                .filter(constant -> constant.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> damaged("it has another name where one of " + Arrays.toString(known) + " belongs"));
+    }
+
+    private static PluginException damaged(String problem) {
+        return new PluginException("A serialised plugin is damaged: " + problem + ". Build it again.");
     }
 
     private static <T> List<T> readList(DataInputStream in, Reader<T> reader) throws IOException {

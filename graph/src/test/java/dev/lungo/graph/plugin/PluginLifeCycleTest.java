@@ -1,6 +1,7 @@
 package dev.lungo.graph.plugin;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -228,6 +229,39 @@ class PluginLifeCycleTest {
         }
         assertThat(registry.remove(ID)).isTrue();
         assertThatThrownBy(() -> registry.load(stored)).hasMessageContaining("no plugin test::Fill 2");
+    }
+
+    @Test
+    void aStoredOpThatNoBuildCouldHaveMadeIsRefused() {
+        PluginOp op = build(tactics());
+        Wiring sound = op.wiring;
+        Dim one = Dim.constant(1);
+        Dim lopsided = one;
+        for (int i = 0; i < 100; i++) {
+            lopsided = new Dim(Dim.Kind.MAX, 0, 0, List.of(lopsided));
+        }
+        List<Wiring> unsound = new ArrayList<>(List.of(
+                new Wiring(sound.least(), List.of(), sound.outputShapes(), sound.formats(), 0, 0),
+                new Wiring(sound.least(), sound.most(), sound.outputShapes(), List.of(), 0, 0),
+                sound.with(-1, 0)));
+        for (Dim axis : List.of(
+                Dim.input(9, 0),
+                Dim.value(0, 9),
+                Dim.heldBy(9, one, one),
+                Dim.constant(Long.MAX_VALUE).plus(one),
+                lopsided)) {
+            List<List<Dim>> shapes = new ArrayList<>(sound.outputShapes());
+            shapes.set(0, List.of(axis));
+            unsound.add(new Wiring(sound.least(), sound.most(), shapes, sound.formats(), 0, 0));
+        }
+        for (Wiring wiring : unsound) {
+            assertThatThrownBy(() -> registry.load(new PluginOp(op.plugin, wiring).serialise()))
+                    .hasMessageContaining("do not fit together");
+        }
+        byte[] renamed = new String(op.serialise(), ISO_8859_1)
+                .replace("LINEAR", "SPIRAL")
+                .getBytes(ISO_8859_1);
+        assertThatThrownBy(() -> registry.load(renamed)).hasMessageContaining("one of [LINEAR");
     }
 
     @Test
