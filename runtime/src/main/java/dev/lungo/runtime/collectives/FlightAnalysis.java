@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -26,16 +25,10 @@ public final class FlightAnalysis {
         this.job = job;
         flights = FlightFolder.read(job);
         flights.values().forEach(flight -> flight.groups().forEach(group -> groups.putIfAbsent(group.id(), group)));
-        try {
-            // Ranks that are idle wait in a patient call, which is a problem only if there is no other.
-            first = groups.values().stream()
-                    .flatMap(group -> Problems.in(flights, group).stream())
-                    .min(Comparator.comparing(Problems.Problem::patient)
-                            .thenComparingLong(Problems.Problem::epochMicros));
-        } catch (NoSuchElementException | IndexOutOfBoundsException e) {
-            throw new IllegalArgumentException(
-                    "The recorders in " + job + " hold a call that no rank can have issued.", e);
-        }
+        // Ranks that are idle wait in a patient call, which is a problem only if there is no other.
+        first = groups.values().stream()
+                .flatMap(group -> Problems.in(flights, group).stream())
+                .min(Comparator.comparing(Problems.Problem::patient).thenComparingLong(Problems.Problem::epochMicros));
     }
 
     /**

@@ -67,9 +67,10 @@ final class FlightFolder {
 
     private static Flight readFile(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return name(file).endsWith(".json")
+            Flight flight = name(file).endsWith(".json")
                     ? FlightJson.read(in)
                     : FlightFile.read(MemorySegment.ofArray(in.readAllBytes()));
+            return flight.checked();
         } catch (IOException | IllegalArgumentException e) {
             throw new IllegalArgumentException("Cannot read " + file + ". " + e.getMessage(), e);
         }

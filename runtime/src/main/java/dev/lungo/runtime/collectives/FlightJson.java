@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -135,7 +134,7 @@ final class FlightJson {
 
     private static Flight.Group group(Fields group) {
         return new Flight.Group(
-                Long.parseUnsignedLong(group.text("id"), 16),
+                group.hexadecimal("id"),
                 group.text("name"),
                 group.text("description"),
                 Arrays.stream(group.numbers("ranks"))
@@ -156,7 +155,7 @@ final class FlightJson {
                 call.numbers("output_splits"));
         return new RecordedCall(
                 call.number("id"),
-                Long.parseUnsignedLong(call.text("group"), 16),
+                call.hexadecimal("group"),
                 call.number("collective_sequence"),
                 call.number("point_to_point_sequence"),
                 signature,
@@ -212,7 +211,18 @@ final class FlightJson {
         }
 
         <T extends Enum<T>> T constant(String name, Class<T> type) {
-            return Enum.valueOf(type, text(name).toUpperCase(Locale.ROOT));
+            String text = text(name);
+            return Stream.of(type.getEnumConstants())
+                    .filter(constant -> constant.name().equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("It has an unknown " + name + "."));
+        }
+
+        long hexadecimal(String name) {
+            if (!text(name).matches("\\p{XDigit}{1,16}")) {
+                throw new IllegalArgumentException("It has a group id that is not 1 to 16 hexadecimal digits.");
+            }
+            return Long.parseUnsignedLong(text(name), 16);
         }
 
         <T> Stream<T> items(String name, Class<T> type) {

@@ -26,6 +26,24 @@ record Signature(
     /** The tag of a monitored barrier whose error names only the first rank that is missing. */
     static final int REPORTS_FIRST = 1;
 
+    /** Whether it has one tensor wherever its operation takes exactly one, as every {@link Call} has. */
+    boolean hasItsTensors() {
+        boolean oneInput = inputs.size() == 1;
+        boolean oneOutput = outputs.size() == 1;
+        return switch (operation) {
+            case BROADCAST, ALLREDUCE, REDUCE, ALLGATHER_FLAT, REDUCE_SCATTER_FLAT, ALLTOALL_FLAT ->
+                oneInput && oneOutput;
+            case ALLGATHER, GATHER, SEND -> oneInput;
+            case SCATTER, REDUCE_SCATTER, RECEIVE, RECEIVE_ANY -> oneOutput;
+            case ALLREDUCE_COALESCED,
+                    ALLGATHER_COALESCED,
+                    REDUCE_SCATTER_COALESCED,
+                    ALLTOALL,
+                    BARRIER,
+                    MONITORED_BARRIER -> true;
+        };
+    }
+
     /** A record's own equality would compare arrays by identity. */
     boolean matches(Signature other) {
         return equals(other)

@@ -88,6 +88,35 @@ class FlightAnalysisTest {
     }
 
     @Test
+    void aDumpThatNoRankCouldHaveWrittenIsRefusedWithTheReason() throws IOException {
+        record(0, 2, SUM, RecordedCall.State.STARTED).dump(false);
+        Path file = folder.resolve("rank0.json");
+        String sound = Files.readString(file);
+        for (String[] damage : new String[][] {
+            {"\"allreduce\"", "\"shuffle\"", "unknown operation"},
+            {"\"group\":\"", "\"group\":\"x", "hexadecimal"},
+            {"\"ranks\":[0,", "\"ranks\":[0,0,", "a rank twice"},
+            {"\"inputs\":", "\"inputs\":[],\"others\":", "no rank can have issued"}
+        }) {
+            Files.writeString(file, sound.replace(damage[0], damage[1]));
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> FlightAnalysis.of(folder))
+                    .withMessageContainingAll("rank0.json", damage[2]);
+        }
+    }
+
+    @Test
+    void aSendWithoutItsTensorIsRefused() throws IOException {
+        record(0, 2, Call.send(Buffer.of(1f), 1, 0), RecordedCall.State.COMPLETED)
+                .dump(false);
+        Path file = folder.resolve("rank0.json");
+        Files.writeString(file, Files.readString(file).replace("\"whole\":true", "\"whole\":false"));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> FlightAnalysis.of(folder))
+                .withMessageContaining("no rank can have issued");
+    }
+
+    @Test
     void aDamagedFileIsNamed(@TempDir Path other) throws IOException {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> FlightAnalysis.of(folder))
