@@ -345,6 +345,16 @@ class TraceCommandTest {
                 Map.of("count", 1.));
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {4_000_000_000_000_000_000L, Long.MAX_VALUE, Long.MIN_VALUE})
+    void tracesThatNoClockCanHoldTogetherAreNotMerged(long base) throws IOException {
+        Path early = write("0.json", "'distributedInfo':{'rank':0},'baseTimeNanoseconds':-1000,", STEP);
+        Path late = write("1.json", "'distributedInfo':{'rank':1},'baseTimeNanoseconds':" + base + ",", STEP);
+        Cli.Outcome outcome = lungo("trace", "merge", early, late, "-o", temp.resolve("all.json"));
+        assertThat(outcome.exitCode()).isOne();
+        assertThat(outcome.err()).contains("over a century apart");
+    }
+
     @Test
     void aCommandThatFailsStillLeavesItsTrace() {
         Cli.Outcome outcome = lungo("run", temp.resolve("absent.gguf"), "hi", "--profile", temp.resolve("t.json"));

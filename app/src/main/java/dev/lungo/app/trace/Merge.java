@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -33,6 +34,9 @@ public final class Merge {
         final Map<Long, Long> stepEnds = new HashMap<>();
         final Map<String, Object> head;
         long firstNanos = Long.MAX_VALUE;
+        /** Of all its events, and not only the slices. */
+        final LongSummaryStatistics startNanos = new LongSummaryStatistics();
+
         long rank;
         int index;
         /** Added to its times, it gives the merged trace's. */
@@ -54,6 +58,7 @@ public final class Merge {
         }
 
         private void note(Event event) {
+            startNanos.accept(event.startNanos());
             if (event.isSlice()) {
                 firstNanos = Math.min(firstNanos, event.startNanos());
                 if (stepEnds.size() < MAX_STEPS && event.kind() == Event.Kind.STEP && !event.isClipped()) {
@@ -87,7 +92,11 @@ public final class Merge {
         sources.sort(Comparator.comparingLong(source -> source.rank));
         IntStream.range(0, sources.size()).forEach(i -> sources.get(i).index = i);
         Merge merge = new Merge(sources);
-        merge.lineUp(bySteps);
+        try {
+            merge.lineUp(bySteps);
+        } catch (ArithmeticException e) {
+            throw tooFarApart();
+        }
         return merge;
     }
 
@@ -109,21 +118,36 @@ public final class Merge {
         Source first = sources.getFirst();
         long earliest = Long.MAX_VALUE;
         for (Source source : sources) {
-            source.shiftNanos = bySteps ? lag(first, source) : source.baseNanos() - first.baseNanos();
+            source.shiftNanos =
+                    bySteps ? lag(first, source) : Math.subtractExact(source.baseNanos(), first.baseNanos());
             if (source.firstNanos != Long.MAX_VALUE) {
-                earliest = Math.min(earliest, source.firstNanos + source.shiftNanos);
+                earliest = Math.min(earliest, Math.addExact(source.firstNanos, source.shiftNanos));
             }
         }
         long origin = earliest == Long.MAX_VALUE ? 0 : earliest;
-        baseNanos = first.baseNanos() + origin;
-        sources.forEach(source -> source.shiftNanos -= origin);
+        baseNanos = Math.addExact(first.baseNanos(), origin);
+        for (Source source : sources) {
+            source.shiftNanos = Math.subtractExact(source.shiftNanos, origin);
+            if (source.startNanos.getCount() > 0) {
+                var _ = Math.addExact(source.startNanos.getMin(), source.shiftNanos);
+                if (Math.addExact(source.startNanos.getMax(), source.shiftNanos) / 1e3
+                        >= TraceReader.MAX_MICROSECONDS) {
+                    throw tooFarApart();
+                }
+            }
+        }
+    }
+
+    private static LungoException tooFarApart() {
+        return new LungoException(
+                "The traces have times that lie over a century apart. Check their ts and baseTimeNanoseconds.");
     }
 
     /** The median, since a rank may end any one step late. */
     private static long lag(Source first, Source other) {
         long[] lags = first.stepEnds.entrySet().stream()
                 .filter(step -> other.stepEnds.containsKey(step.getKey()))
-                .mapToLong(step -> step.getValue() - other.stepEnds.getOrDefault(step.getKey(), 0L))
+                .mapToLong(step -> Math.subtractExact(step.getValue(), other.stepEnds.getOrDefault(step.getKey(), 0L)))
                 .sorted()
                 .toArray();
         if (lags.length == 0) {

@@ -51,7 +51,7 @@ final class TraceReader {
 
     private static final int VALUE_CHARACTERS = 16;
     /** The year 2096, counted from the epoch, so that a start and a duration add up within a long of nanoseconds. */
-    private static final double MAX_MICROSECONDS = 4e15;
+    static final double MAX_MICROSECONDS = 4e15;
     /** Below this a double holds every nanosecond. */
     private static final double EXACT_MICROSECONDS = 1e12;
 
