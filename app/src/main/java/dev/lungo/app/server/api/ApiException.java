@@ -18,7 +18,12 @@ public final class ApiException extends RuntimeException {
     }
 
     ApiException(int status, @Nullable String code, @Nullable String parameter, String message) {
-        super(message, null, false, false);
+        this(status, code, parameter, message, null);
+    }
+
+    ApiException(
+            int status, @Nullable String code, @Nullable String parameter, String message, @Nullable Throwable cause) {
+        super(message, cause, false, false);
         this.status = status;
         this.code = code;
         this.parameter = parameter;

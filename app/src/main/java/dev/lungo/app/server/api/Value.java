@@ -92,7 +92,7 @@ public record Value(String path, @Nullable Object json) {
         try {
             builder.accept(this);
         } catch (IllegalArgumentException e) {
-            throw new ApiException(400, "invalid_value", path, path + ": " + e.getMessage());
+            throw new ApiException(400, "invalid_value", path, path + ": " + e.getMessage(), e);
         }
     }
 
