@@ -13,6 +13,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- The heap is capped as in a campaign, and the oracle reads stacks. -->
+    <test.jvm.flags>--enable-native-access=ALL-UNNAMED -Xmx512m -XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -26,6 +28,12 @@
       <groupId>dev.lungo</groupId>
       <artifactId>lungo-testing</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
