@@ -12,7 +12,7 @@
   <description>Fuzzes every parser. Never shipped.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <lungo.unshipped>true</lungo.unshipped>
     <!-- The heap is capped as in a campaign, and the oracle reads stacks. -->
     <test.jvm.flags>--enable-native-access=ALL-UNNAMED -Xmx512m -XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow</test.jvm.flags>
   </properties>
