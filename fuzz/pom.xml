@@ -13,8 +13,8 @@
 
   <properties>
     <lungo.unshipped>true</lungo.unshipped>
-    <!-- The heap is capped as in a campaign, and the oracle reads stacks. -->
-    <test.jvm.flags>--enable-native-access=ALL-UNNAMED -Xmx512m -XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow</test.jvm.flags>
+    <!-- The heap is capped as in a campaign, the oracle reads stacks, and the runs are too short to repay the second compiler. -->
+    <test.jvm.flags>--enable-native-access=ALL-UNNAMED -Xmx512m -XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow -XX:TieredStopAtLevel=1</test.jvm.flags>
   </properties>
 
   <dependencies>
