@@ -15,10 +15,11 @@
   <properties>
     <lungo.api>dev/lungo/springai/boot/*.java</lungo.api>
     <!-- Its pom stands alone, so the linter reaches it from here. -->
-    <example.sources>../../examples/spring-boot/src/main/java</example.sources>
+    <example.sources>${project.basedir}/../../examples/spring-boot/src/main/java</example.sources>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Boot binds properties to a constructor's parameters by name. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <failIfNoTests>true</failIfNoTests>
   </properties>
 
   <dependencyManagement>
@@ -106,7 +107,7 @@
             <id>default-testCompile</id>
             <configuration>
               <compileSourceRoots>
-                <root>src/test/java</root>
+                <root>${project.build.testSourceDirectory}</root>
                 <root>${example.sources}</root>
               </compileSourceRoots>
             </configuration>

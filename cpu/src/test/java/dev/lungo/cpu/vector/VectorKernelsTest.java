@@ -55,15 +55,15 @@ class VectorKernelsTest {
         assertThat(lines).noneMatch(line -> line.contains("optimising compiler"));
     }
 
+    @Tag("long")
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "-XX:TieredStopAtLevel=1",
-                "-XX:TieredStopAtLevel=3",
-                "-XX:CompilationMode=quick-only",
-                "-XX:+NeverActAsServerClassMachine",
-                "-Xint"
-            })
+    @ValueSource(strings = {"-XX:TieredStopAtLevel=3", "-XX:+NeverActAsServerClassMachine", "-Xint"})
+    void theRarerFlagsAgainstTheOptimisingCompilerAreNoticedToo(String flag) throws Exception {
+        withoutTheOptimisingCompilerTheyWarnOnceAndGiveTheSameBits(flag);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-XX:TieredStopAtLevel=1", "-XX:CompilationMode=quick-only"})
     void withoutTheOptimisingCompilerTheyWarnOnceAndGiveTheSameBits(String flag) throws Exception {
         List<String> lines =
                 launch(Workload.class, MODULE, flag, "-Djava.util.logging.SimpleFormatter.format=%3$s: %5$s%n");

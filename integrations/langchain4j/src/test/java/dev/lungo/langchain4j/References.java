@@ -29,8 +29,10 @@ final class References {
         return List.of(Npy.matrix(EMBEDDER.resolve("expected.npy")));
     }
 
+    /** The file has one more, for another query. */
     static List<Double> scores() throws IOException {
         return Stream.of(Npy.matrix(RERANKER.resolve("expected.npy")))
+                .limit(TEXTS.size())
                 .map(row -> (double) row[0])
                 .toList();
     }
