@@ -16,10 +16,6 @@
     </license>
   </licenses>
 
-  <properties>
-    <spotless.skip>true</spotless.skip>
-  </properties>
-
   <dependencyManagement>
     <dependencies>
       <dependency>
