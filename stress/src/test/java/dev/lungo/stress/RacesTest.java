@@ -15,7 +15,7 @@ class RacesTest {
     @ParameterizedTest
     @ValueSource(classes = {ExecutorRaces.class, PlanCacheRaces.class})
     void onlyTheListedOutcomesOccur(Class<?> races) throws Exception {
-        String[] arguments = "-m quick -iters 2 -time 500 -sc false -r target/jcstress -t "
+        String[] arguments = "-m quick -iters 2 -time 500 -sc false -r jcstress -t "
                 .concat(races.getName())
                 .split(" ");
         assertThat(ChildJvm.run(List.of(), Main.class, arguments))
