@@ -15,7 +15,7 @@
   <properties>
     <lungo.unshipped>true</lungo.unshipped>
     <runtime.folder>${project.build.directory}/runtime</runtime.folder>
-    <runtime.modules>java.logging,java.naming,java.net.http,jdk.incubator.vector,jdk.jcmd,jdk.jfr,jdk.management,jdk.unsupported</runtime.modules>
+    <runtime.modules>java.compiler,java.logging,java.naming,java.net.http,jdk.incubator.vector,jdk.jcmd,jdk.jfr,jdk.management,jdk.unsupported</runtime.modules>
     <dist.system>linux</dist.system>
     <dist.format>tar.gz</dist.format>
   </properties>
