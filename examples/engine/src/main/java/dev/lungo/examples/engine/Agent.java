@@ -28,7 +28,8 @@ public final class Agent {
 
     public static void main(String[] arguments) {
         List<Message> chat = new ArrayList<>(List.of(Message.user("What is the weather in Paris?")));
-        String name = arguments.length > 0 ? arguments[0] : "HuggingFaceTB/SmolLM2-360M-Instruct";
+        // The smaller models make the call, but write no proper answer after it.
+        String name = arguments.length > 0 ? arguments[0] : "HuggingFaceTB/SmolLM2-1.7B-Instruct";
         try (Model model =
                 Lungo.load(name, LoadOptions.builder().quantize("q8_0").build())) {
             for (int round = 0; ; round++) {
