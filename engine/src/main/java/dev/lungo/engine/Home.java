@@ -28,7 +28,10 @@ public final class Home {
         String own = environment.getOrDefault("LUNGO_HOME", "").strip();
         String caches = environment.getOrDefault("XDG_CACHE_HOME", "").strip();
         String name = own.isEmpty() ? (caches.isEmpty() ? "~/.cache" : caches) + "/lungo" : own;
+        String home = environment.getOrDefault("HOME", "").strip();
         // No shell expands a tilde that comes from quotes or from a service's settings.
-        return name.equals("~") || name.startsWith("~/") ? Path.of(userHome, name.substring(1)) : Path.of(name);
+        return name.equals("~") || name.startsWith("~/")
+                ? Path.of(home.isEmpty() ? userHome : home, name.substring(1))
+                : Path.of(name);
     }
 }

@@ -15,6 +15,7 @@ class HomeTest {
         "LUNGO_HOME, ~/plans, /home/ada/plans",
         "LUNGO_HOME, ~plans, ~plans",
         "LUNGO_HOME, '', /home/ada/.cache/lungo",
+        "HOME, /srv/ada, /srv/ada/.cache/lungo",
         "XDG_CACHE_HOME, ~/caches, /home/ada/caches/lungo"
     })
     void variablesAreReadAsAShellWouldHaveLeftThem(String variable, String value, Path folder) {
