@@ -14,6 +14,7 @@ module dev.lungo.runtime {
     exports dev.lungo.runtime.executor;
     exports dev.lungo.runtime.files to
             dev.lungo.app,
+            dev.lungo.cuda,
             dev.lungo.models;
     exports dev.lungo.runtime.plans;
     exports dev.lungo.runtime.profiler;

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.InvalidPathException;
-import java.util.Objects;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -30,13 +29,6 @@ final class Errors {
             // A fault of Lungo's own, for which the class is part of the report.
             default -> "Unexpected failure: " + failure + ". Add --verbose to see where it happened.";
         };
-    }
-
-    /** A phrase for a failure that something else has already described. */
-    static String reason(Throwable failure) {
-        return failure instanceof IOException fault
-                ? FileFaults.reason(fault)
-                : Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     }
 
     private static String outOfMemory(String detail) {

@@ -2,6 +2,7 @@ package dev.lungo.app;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.lungo.runtime.files.WholeFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -37,7 +38,7 @@ final class NpyFile implements AutoCloseable {
                 return new NpyFile(path, null, FileChannel.open(path, StandardOpenOption.WRITE));
             }
             Path target = OutputFile.behindLink(path);
-            Path draft = OutputFile.temporary(target);
+            Path draft = WholeFile.draftOf(target);
             FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             // For Ctrl-C.
             draft.toFile().deleteOnExit();

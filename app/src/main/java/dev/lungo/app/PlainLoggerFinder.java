@@ -1,5 +1,6 @@
 package dev.lungo.app;
 
+import dev.lungo.runtime.files.FileFaults;
 import java.text.MessageFormat;
 import java.util.Locale;
 import java.util.ResourceBundle;
@@ -51,7 +52,7 @@ public final class PlainLoggerFinder extends System.LoggerFinder {
             if (!isLoggable(level)) {
                 return;
             }
-            String text = cause == null ? String.valueOf(message) : message + " (" + Errors.reason(cause) + ")";
+            String text = cause == null ? String.valueOf(message) : message + " (" + FileFaults.reason(cause) + ")";
             if (level == Level.WARNING && isRepeated(text)) {
                 return;
             }

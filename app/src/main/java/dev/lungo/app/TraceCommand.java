@@ -9,9 +9,9 @@ import dev.lungo.app.trace.Merge;
 import dev.lungo.app.trace.Report;
 import dev.lungo.app.trace.Table;
 import dev.lungo.app.trace.Tables;
+import dev.lungo.runtime.files.WholeFile;
 import dev.lungo.tooling.Machine;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -174,9 +174,7 @@ final class TraceCommand implements Subcommand {
     private Path trace(int word) {
         Path file = Path.of(words.get(word));
         try {
-            if (Files.exists(file) && !Files.isRegularFile(file)) {
-                throw new FileSystemException(file.toString(), null, "it is not a plain file");
-            }
+            WholeFile.requirePlain(file);
             Files.newInputStream(file).close();
             return file;
         } catch (IOException e) {

@@ -29,8 +29,9 @@ public final class Checkpoints {
 
     /** A hub model's small files tell whether its gigabytes of safetensors would be of any use. */
     static void refuseBeforeDownloading(String model, LoadOptions options) {
-        Path small = Hub.fromEnvironment().resolve(model, Need.TOKENIZER, options.downloadListener()::progress);
-        if (Files.isDirectory(small) && small.startsWith(Hub.fromEnvironment().cache())) {
+        Hub hub = Hub.fromEnvironment();
+        Path small = hub.resolve(model, Need.TOKENIZER, options.downloadListener()::progress);
+        if (Files.isDirectory(small) && small.startsWith(hub.cache())) {
             try (Checkpoint checkpoint = Checkpoint.open(small)) {
                 checkpoint.requireSupported();
             }

@@ -1,6 +1,7 @@
 package dev.lungo.app.trace;
 
 import dev.lungo.LungoException;
+import dev.lungo.runtime.files.FileFaults;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -146,7 +147,7 @@ final class SortedRows implements AutoCloseable {
     private static LungoException cannotSpill(IOException failure) {
         return new LungoException(
                 "Cannot sort the trace's events in %s (%s). Name a folder with room in LUNGO_JAVA_OPTS=-Djava.io.tmpdir=DIR."
-                        .formatted(System.getProperty("java.io.tmpdir"), failure.getMessage()),
+                        .formatted(System.getProperty("java.io.tmpdir"), FileFaults.reason(failure)),
                 failure);
     }
 }

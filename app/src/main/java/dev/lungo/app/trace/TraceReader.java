@@ -3,6 +3,7 @@ package dev.lungo.app.trace;
 import static java.util.Objects.requireNonNull;
 
 import dev.lungo.LungoException;
+import dev.lungo.runtime.files.FileFaults;
 import java.io.BufferedInputStream;
 import java.io.CharConversionException;
 import java.io.EOFException;
@@ -275,7 +276,7 @@ final class TraceReader {
                         "%s is damaged: its compressed data is invalid (%s).".formatted(file, failure.getMessage()),
                         failure);
             case CharConversionException _ -> foreign("it is not JSON");
-            default -> new LungoException("Cannot read %s: %s.".formatted(file, failure.getMessage()), failure);
+            default -> new LungoException("Cannot read %s: %s.".formatted(file, FileFaults.reason(failure)), failure);
         };
     }
 

@@ -1,17 +1,16 @@
 package dev.lungo.cuda.nvrtc;
 
 import dev.lungo.cuda.link.Log;
+import dev.lungo.runtime.files.FileFaults;
+import dev.lungo.runtime.files.WholeFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -53,19 +52,16 @@ public final class DiskCache {
         if (folder == null) {
             return;
         }
-        Path draft = folder.resolve(UUID.randomUUID() + ".tmp");
         try {
             Files.createDirectories(folder);
-            try {
-                Files.write(draft, hash(content));
-                Files.write(draft, content, StandardOpenOption.APPEND);
-                Files.move(draft, file(folder, label, key), StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
+            WholeFile.replace(file(folder, label, key), out -> {
+                out.write(hash(content));
+                out.write(content);
+            });
         } catch (IOException e) {
             if (!warned.getAndSet(true)) {
-                Log.warn("GPU kernels cannot be kept in %s (%s), so every start compiles them.".formatted(folder, e));
+                Log.warn("GPU kernels cannot be kept in %s (%s), so every start compiles them."
+                        .formatted(folder, FileFaults.reason(e)));
             }
         }
     }

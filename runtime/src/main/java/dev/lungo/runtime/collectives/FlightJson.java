@@ -2,13 +2,14 @@ package dev.lungo.runtime.collectives;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lungo.runtime.files.FileFaults;
+import dev.lungo.runtime.files.WholeFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,25 +36,26 @@ final class FlightJson {
     static void write(Flight flight, boolean unfinishedOnly, Path file) {
         try {
             Files.createDirectories(requireNonNull(file.getParent()));
-            Path partial = file.resolveSibling(file.getFileName() + ".part");
-            // Unlike a channel's, this stream also works on a thread that has been interrupted.
-            try (OutputStream out = new java.io.FileOutputStream(partial.toFile());
-                    JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), out)) {
-                json.writeStartObject().writeNumberProperty("lungo_flight", Flight.VERSION);
-                json.writeNumberProperty("rank", flight.rank()).writeNumberProperty("size", flight.size());
-                json.writeStringProperty("host", flight.host()).writeNumberProperty("pid", flight.pid());
-                json.writeArrayPropertyStart("groups");
-                flight.groups().forEach(group -> write(group, json));
-                json.writeEndArray().writeArrayPropertyStart("entries");
-                flight.calls().stream()
-                        .filter(call -> !unfinishedOnly || call.state() != RecordedCall.State.COMPLETED)
-                        .forEach(call -> write(call, json));
-                json.writeEndArray().writeEndObject();
-            }
-            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+            WholeFile.replace(file, out -> write(flight, unfinishedOnly, out));
         } catch (IOException | JacksonException e) {
             throw new UncheckedIOException(
-                    "The flight recorder cannot be written to " + file + ": " + e.getMessage(), new IOException(e));
+                    "The flight recorder cannot be written to " + file + ": " + FileFaults.reason(e),
+                    new IOException(e));
+        }
+    }
+
+    private static void write(Flight flight, boolean unfinishedOnly, OutputStream out) {
+        try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), out)) {
+            json.writeStartObject().writeNumberProperty("lungo_flight", Flight.VERSION);
+            json.writeNumberProperty("rank", flight.rank()).writeNumberProperty("size", flight.size());
+            json.writeStringProperty("host", flight.host()).writeNumberProperty("pid", flight.pid());
+            json.writeArrayPropertyStart("groups");
+            flight.groups().forEach(group -> write(group, json));
+            json.writeEndArray().writeArrayPropertyStart("entries");
+            flight.calls().stream()
+                    .filter(call -> !unfinishedOnly || call.state() != RecordedCall.State.COMPLETED)
+                    .forEach(call -> write(call, json));
+            json.writeEndArray().writeEndObject();
         }
     }
 

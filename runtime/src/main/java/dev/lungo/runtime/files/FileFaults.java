@@ -14,8 +14,8 @@ import java.util.Optional;
 public final class FileFaults {
     private FileFaults() {}
 
-    /** A phrase without a full stop. */
-    public static String reason(Exception failure) {
+    /** A phrase without a full stop. A failure that is not a file's keeps its own words. */
+    public static String reason(Throwable failure) {
         if (!(failure instanceof FileSystemException fault) || fault.getFile() == null) {
             return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         }

@@ -1,2 +1,2 @@
-/** Words for what goes wrong with files. */
+/** Writing files whole, and words for what goes wrong with them. */
 package dev.lungo.runtime.files;

@@ -186,7 +186,7 @@ class StatesTest {
 
     @Test
     void aFileThatCannotBeWrittenIsRefusedAtOnce() {
-        assertRefused(rig.request(folder.resolve("absent")), "no such folder");
+        assertRefused(rig.request(folder.resolve("absent")), "no such file or folder");
     }
 
     @Test
@@ -228,7 +228,7 @@ class StatesTest {
         capture.stop();
         capture.stop();
         assertThatThrownBy(() -> capture.write(folder.resolve("absent/trace.json")))
-                .hasMessageContaining("no such folder");
+                .hasMessageContaining("no such file or folder");
         capture.write(folder.resolve("trace.json"));
         assertThat(folder.resolve("trace.json")).content().contains("traceEvents");
         capture.close();
@@ -292,7 +292,7 @@ class StatesTest {
         Files.delete(vanishing);
         rig.tickAt(8);
         assertThat(capture.status()).isEqualTo(FAILED);
-        assertThat(capture.reason().orElseThrow()).contains("no such folder");
+        assertThat(capture.reason().orElseThrow()).contains("no such file or folder");
         assertThat(rig.request(folder).status()).isEqualTo(PENDING);
     }
 
