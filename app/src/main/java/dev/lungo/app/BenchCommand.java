@@ -1,6 +1,7 @@
 package dev.lungo.app;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Workbench;
 import java.util.Arrays;
 import picocli.CommandLine.Command;
@@ -98,12 +99,12 @@ final class BenchCommand implements Subcommand {
         }
     }
 
-    private JsonLine toJson(double[] prefill, double[] decode, Workbench model, LoadOptions options) {
-        return new JsonLine()
+    private JsonObject toJson(double[] prefill, double[] decode, Workbench model, LoadOptions options) {
+        return new JsonObject()
                 .put("prefill_tokens_per_second", median(prefill))
                 .put("decode_tokens_per_second", median(decode))
-                .put("prefill_samples", prefill)
-                .put("decode_samples", decode)
+                .put("prefill_samples", Arrays.stream(prefill).boxed().toList())
+                .put("decode_samples", Arrays.stream(decode).boxed().toList())
                 .put("model", modelName)
                 .put("prompt_tokens", promptTokens)
                 .put("generated_tokens", replyTokens)

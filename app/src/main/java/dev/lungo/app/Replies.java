@@ -2,7 +2,9 @@ package dev.lungo.app;
 
 import dev.lungo.Reply;
 import dev.lungo.ReplyStream;
+import dev.lungo.tooling.JsonObject;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Locale;
 
 /** Prints a reply, and its timings beside it. */
@@ -23,16 +25,16 @@ final class Replies {
     }
 
     static void printJson(Reply reply, Console console) {
-        JsonLine timings = new JsonLine()
+        JsonObject timings = new JsonObject()
                 .put("prefill_seconds", seconds(reply.timeToFirstToken()))
                 .put("prefill_tokens_per_second", prefillRate(reply))
                 .put("decode_seconds", seconds(reply.decodeTime()))
                 .put("decode_tokens_per_second", decodeRate(reply))
                 .put("drafted_tokens", reply.draftedTokens())
                 .put("accepted_tokens", reply.acceptedTokens());
-        console.println(new JsonLine()
+        console.println(new JsonObject()
                 .put("text", reply.text())
-                .put("tokens", reply.tokens())
+                .put("tokens", Arrays.stream(reply.tokens()).boxed().toList())
                 .put("prompt_tokens", reply.promptTokens())
                 .put("finish_reason", reply.finishReason().name().toLowerCase(Locale.ROOT))
                 .put("timings", timings)

@@ -3,6 +3,7 @@ package dev.lungo.app;
 import dev.lungo.LoadOptions;
 import dev.lungo.LungoException;
 import dev.lungo.tooling.FileContents;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Workbench;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -135,7 +136,7 @@ final class ScoreCommand implements Subcommand {
         int tokens = logProbabilities.length + 1;
         double perplexity = Math.exp(-Arrays.stream(logProbabilities).average().orElse(Double.NaN));
         if (json) {
-            JsonLine figures = new JsonLine().put("tokens", tokens).put("perplexity", perplexity);
+            JsonObject figures = new JsonObject().put("tokens", tokens).put("perplexity", perplexity);
             if (comparison != null) {
                 figures.put("kl_divergence", comparison.meanKl()).put("top1_agreement", comparison.top1Agreement());
             }

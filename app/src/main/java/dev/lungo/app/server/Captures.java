@@ -2,13 +2,13 @@ package dev.lungo.app.server;
 
 import dev.lungo.app.server.api.ApiException;
 import dev.lungo.app.server.api.Fields;
-import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Value;
 import dev.lungo.app.trace.DeviceLimits;
 import dev.lungo.app.trace.Report;
 import dev.lungo.runtime.profiler.Capture;
 import dev.lungo.runtime.profiler.CaptureRequest;
 import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Machine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.app.server.api.ApiException;
 import dev.lungo.app.server.api.Fields;
-import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Order;
 import dev.lungo.app.server.api.RetrievalRoutes;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Served;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

@@ -1,7 +1,7 @@
 package dev.lungo.app.server;
 
 import dev.lungo.app.server.api.ApiException;
-import dev.lungo.app.server.api.JsonObject;
+import dev.lungo.tooling.JsonObject;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;

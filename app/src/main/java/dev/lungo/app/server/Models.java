@@ -2,8 +2,8 @@ package dev.lungo.app.server;
 
 import dev.lungo.app.server.api.ApiException;
 import dev.lungo.app.server.api.Fields;
-import dev.lungo.app.server.api.JsonObject;
 import dev.lungo.app.server.api.Value;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Served;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;

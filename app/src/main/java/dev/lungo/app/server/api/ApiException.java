@@ -3,6 +3,7 @@ package dev.lungo.app.server.api;
 import dev.lungo.ContextLengthException;
 import dev.lungo.LungoException;
 import dev.lungo.QueueFullException;
+import dev.lungo.tooling.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /** A refusal or failure, as OpenAI's API words one. */

@@ -1,5 +1,6 @@
 package dev.lungo.app.server.api;
 
+import dev.lungo.tooling.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

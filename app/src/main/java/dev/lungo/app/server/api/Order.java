@@ -1,6 +1,7 @@
 package dev.lungo.app.server.api;
 
 import dev.lungo.GenerationOptions;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Served;
 import dev.lungo.tooling.stream.Ending;
 import dev.lungo.tooling.stream.Extras;

@@ -2,6 +2,7 @@ package dev.lungo.app.server.api;
 
 import dev.lungo.EmbeddingOptions;
 import dev.lungo.RerankOptions;
+import dev.lungo.tooling.JsonObject;
 import dev.lungo.tooling.Served;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,13 +1,12 @@
-package dev.lungo.app.server.api;
+package dev.lungo.tooling;
 
-import dev.lungo.tooling.JsonText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An object to send, whose members keep their order. Values are plain ones, other such objects, or lists of either. */
+/** An object to write on one line, in the order given. Values are plain ones, other such objects, or lists of either. */
 public final class JsonObject {
     private final Map<String, @Nullable Object> members = new LinkedHashMap<>();
 
@@ -16,7 +15,7 @@ public final class JsonObject {
         return this;
     }
 
-    Map<String, @Nullable Object> members() {
+    public Map<String, @Nullable Object> members() {
         return members;
     }
 
