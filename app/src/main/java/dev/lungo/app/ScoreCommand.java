@@ -52,7 +52,7 @@ final class ScoreCommand implements Subcommand {
             paramLabel = "OTHER",
             order = 4,
             description =
-                    "Add the mean KL(OTHER || MODEL) and top-1 agreement. --device, --quantize, --isa and --kv-type apply to MODEL only.")
+                    "Add the mean KL(OTHER || MODEL) and top-1 agreement. Of the flags for loading, OTHER gets only --threads, --context and --step-tokens.")
     @Nullable
     String against;
 

@@ -61,7 +61,7 @@ final class GgufReader {
             return string();
         }
         if (type == ARRAY) {
-            return array(0);
+            return array(1);
         }
         long bits = unsigned(scalarBytes(type));
         return switch ((int) type) {

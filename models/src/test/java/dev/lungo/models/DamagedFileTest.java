@@ -111,10 +111,11 @@ class DamagedFileTest {
         assertRefused(llama.gguf(folder), "whole Q4_K blocks");
     }
 
-    @Test
-    void deeplyNestedArraysAreRefused() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {9, 50})
+    void deeplyNestedArraysAreRefused(int depth) throws IOException {
         Object nested = 1;
-        for (int i = 0; i < 50; i++) {
+        for (int i = 0; i < depth; i++) {
             nested = List.of(nested);
         }
         assertRefused(new SparseLlama().set("nested", nested).gguf(folder), "nests arrays");
