@@ -129,3 +129,14 @@ def test_no_output_is_read_as_html(page):
 def test_a_refusal_is_shown_and_the_chat_goes_on(page):
     expect(ask(page, "word " * 9000).locator(".error")).to_contain_text("context holds 8192")
     expect(ask(page, "Hi", max_tokens=3)).to_contain_text("3 tokens")
+
+
+def test_the_page_follows_a_server_that_is_started_again_with_another_model(page):
+    def rename(route):
+        route.fulfill(body=route.fetch().text().replace(MODEL, "another"))
+
+    page.route("**/v1/models", rename)
+    page.route("**/metrics", rename)
+    expect(page.locator("#model")).to_have_value("another")
+    expect(page.locator("#load")).to_contain_text("0 running")
+    page.unroute_all(behavior="wait")

@@ -27,4 +27,4 @@ byId('toggle-side').onclick = ({target}) => {
 setUpChat();
 setUpCapture();
 await listModels();
-keepPlotting();
+keepPlotting(listModels);

@@ -42,8 +42,10 @@ function plot(svg, first, second, unit) {
         line(second, 'second'), line(first, 'first'), shape('text', {x: 6, y: 14}, `${whole(top)} ${unit}`));
 }
 
-async function sample(model) {
+async function sample(model, listModels) {
     const now = parse(await (await call('metrics')).text(), model);
+    // The server has been started again with other models.
+    if (now.cache_pages === undefined) return listModels();
     if (previous?.model !== model) points = [];
     const rate = name => points.length ? Math.max(0, now[name] - previous[name]) / (now.seconds - previous.seconds) : 0;
     const point = {
@@ -64,9 +66,9 @@ async function sample(model) {
         whole(100 * now.cache_hit_ratio)}% of prompt tokens cached`;
 }
 
-export async function keepPlotting() {
-    if (!document.hidden && byId('model').value && byId('key-form').hidden) {
-        await sample(byId('model').value).catch(error => byId('load').textContent = error.message);
+export async function keepPlotting(listModels) {
+    if (!document.hidden && byId('key-form').hidden) {
+        await sample(byId('model').value, listModels).catch(error => byId('load').textContent = error.message);
     }
-    setTimeout(keepPlotting, 1000);
+    setTimeout(keepPlotting, 1000, listModels);
 }
