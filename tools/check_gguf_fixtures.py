@@ -4,7 +4,6 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,13 +23,6 @@ KNOWN_GAPS = {
 }
 
 
-def ask(server: Server, path: str, body: dict[str, Any]) -> Any:
-    with server.post(path, body) as response:
-        answer = json.load(response)
-        assert response.status == 200, answer
-        return answer
-
-
 def mean_kl(server: Server, folder: Path) -> float:
     tokens, logits = json.loads((folder / "tokens.json").read_text()), np.load(folder / "logits.npy").astype(float)
     expected = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
@@ -38,7 +30,7 @@ def mean_kl(server: Server, folder: Path) -> float:
     for i, row in enumerate(actual):
         # The bias keeps the reply from being half a character, for which no probabilities are given.
         body = {"prompt": tokens[: i + 1], "n_predict": 1, "n_probs": len(row), "logit_bias": [[70, 1000]]}
-        for entry in ask(server, "/completion", body)["completion_probabilities"][0]["top_logprobs"]:
+        for entry in server.ask("/completion", body)["completion_probabilities"][0]["top_logprobs"]:
             row[entry["id"]] = entry["logprob"]
     return float((np.exp(expected) * (expected - actual)).sum(axis=1).mean())
 
@@ -47,12 +39,23 @@ def retrieval_error(server: Server, folder: Path) -> float:
     given = json.loads((folder.parent / "texts.json").read_text())
     texts, expected = given["texts"][:3], np.load(folder / "expected.npy")[:3]
     if folder.name.endswith("embedder"):
-        actual = np.array([each["embedding"] for each in ask(server, "/v1/embeddings", {"input": texts})["data"]])
+        actual = np.array([each["embedding"] for each in server.ask("/v1/embeddings", {"input": texts})["data"]])
     else:
-        results = ask(server, "/v1/rerank", {"query": given["query"], "documents": texts})["results"]
+        results = server.ask("/v1/rerank", {"query": given["query"], "documents": texts})["results"]
         actual = np.array([[each["relevance_score"]] for each in sorted(results, key=lambda each: each["index"])])
         actual = actual if folder.name.startswith("qwen") else 1 / (1 + np.exp(-actual))
     return float(np.abs(actual - expected).max())
+
+
+def error_and_limit(program: Path, file: Path) -> tuple[float, float]:
+    folder = file.parent
+    exact = (program, "-m", file, "-np", 1, "-fa", "off", "-ctk", "f32", "-ctv", "f32")
+    if (folder / "logits.npy").exists():
+        limit = QUANTISED_KL_LIMIT if folder.name.endswith(("mxfp4", "mixed-types")) else KL_LIMIT
+        with serving(*exact, "-c", 256) as server:
+            return mean_kl(server, folder), limit
+    with serving(*exact, "-c", 512, "--embeddings" if folder.name.endswith("embedder") else "--reranking") as server:
+        return retrieval_error(server, folder), RETRIEVAL_LIMIT
 
 
 def main() -> None:
@@ -63,27 +66,13 @@ def main() -> None:
     for file in sorted(
         file for kind in ("models", "families", "retrieval") for file in ROOT.glob(f"fixtures/{kind}/*/model.gguf")
     ):
-        folder, name = file.parent, file.parent.name
-        generates = (folder / "logits.npy").exists()
-        mode = [] if generates else ["--embeddings"] if name.endswith("embedder") else ["--reranking"]
-        exact = ("-np", 1, "-c", 256 if generates else 512, "-fa", "off", "-ctk", "f32", "-ctv", "f32")
-        with serving(program, "-m", file, *exact, *mode) as server:
-            error = (mean_kl if generates else retrieval_error)(server, folder)
-        limit = (
-            QUANTISED_KL_LIMIT
-            if name.endswith(("mxfp4", "mixed-types"))
-            else KL_LIMIT
-            if generates
-            else RETRIEVAL_LIMIT
-        )
-        verdict = (
-            "agrees"
-            if error <= limit
-            else f"differs, as llama.cpp has {KNOWN_GAPS[name]}"
-            if name in KNOWN_GAPS
-            else "DIFFERS"
-        )
-        failed |= verdict == "DIFFERS"
+        name, (error, limit) = file.parent.name, error_and_limit(program, file)
+        if error <= limit:
+            verdict = "agrees"
+        elif name in KNOWN_GAPS:
+            verdict = f"differs, as llama.cpp has {KNOWN_GAPS[name]}"
+        else:
+            verdict, failed = "DIFFERS", True
         print(f"{name}: {error:.1e}, limit {limit:.0e}: {verdict}", flush=True)
     sys.exit(failed)
 

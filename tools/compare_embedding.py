@@ -2,7 +2,6 @@
 
 import argparse
 import base64
-import json
 import random
 import sys
 import time
@@ -49,10 +48,8 @@ def by_onnx(session: Any, tokenizer: Any, batch: int, texts: list[str]) -> Any:
 
 
 def by_lungo(server: Server, texts: list[str]) -> Any:
-    with server.post("/v1/embeddings", {"input": texts, "encoding_format": "base64"}) as response:
-        return np.array(
-            [np.frombuffer(base64.b64decode(each["embedding"]), "<f4") for each in json.load(response)["data"]]
-        )
+    answer = server.ask("/v1/embeddings", {"input": texts, "encoding_format": "base64"})
+    return np.array([np.frombuffer(base64.b64decode(each["embedding"]), "<f4") for each in answer["data"]])
 
 
 def rate(embed: Callable[[list[str]], Any], texts: list[str]) -> float:

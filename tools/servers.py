@@ -48,6 +48,10 @@ class Server:
             with connection.getresponse() as response:
                 yield response
 
+    def ask(self, path: str, body: Json) -> Any:
+        with self.post(path, body) as response:
+            return json.load(accepted(response))
+
     def metrics(self) -> str:
         with self.connect() as connection:
             connection.request("GET", "/metrics")
@@ -59,10 +63,14 @@ class Server:
         return sum(float(line.rsplit(" ", 1)[1]) for line in lines if line.startswith(name + "{"))
 
 
-def events(response: http.client.HTTPResponse) -> Iterator[Json]:
+def accepted(response: http.client.HTTPResponse) -> http.client.HTTPResponse:
     if response.status != 200:
         raise RuntimeError(f"The server answered {response.status}: {response.read().decode()}")
-    for line in response:
+    return response
+
+
+def events(response: http.client.HTTPResponse) -> Iterator[Json]:
+    for line in accepted(response):
         if line.startswith(b"data: {"):
             yield json.loads(line[len("data: ") :])
 
@@ -79,7 +87,9 @@ def serving(*command: str | Path | int) -> Iterator[Server]:
             deadline = time.monotonic() + 600
             while not server.is_ready():
                 if server.process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"{' '.join(words)} did not start:\n{server.log.read_text()[-2000:]}")
+                    # A log may quote a token that is half a character.
+                    said = server.log.read_text(errors="replace")[-2000:]
+                    raise RuntimeError(f"{' '.join(words)} did not start:\n{said}")
                 time.sleep(0.1)
             yield server
         finally:
