@@ -1,7 +1,6 @@
 """Times a hybrid model and one with experts against llama.cpp, on random weights at real shapes. Exits 1 on a miss."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 from statistics import median
@@ -10,10 +9,10 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from fixture_gguf import encode
+from fixture_gguf import encode, write_out
 from fixture_gguf_families import add_decoder, begin, converted
-from peer import LUNGO, LlamaCpp, run, work_folder
-from speed_table.lungo import Work
+from peer import LlamaCpp, work_folder
+from speed_table.lungo import Work, bench
 from speed_table.peers import Mainline
 
 THREADS = 2
@@ -58,17 +57,8 @@ def random_file(name: str, kind: str) -> Path:
                     random.normal(0, spread, (1021, zeros.shape[-1])).astype(np.float32), kind, random
                 )
                 writer.add_tensor(own, rows[random.integers(len(rows), size=zeros.shape[:-1])], raw_dtype=stored)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    write_out(writer)
     return path.with_suffix(".partial").rename(path)
-
-
-def own_rate(work: Work) -> float:
-    flags = ("-p", work.prompt, "-n", work.generated, "-t", THREADS, "-r", work.repeats, "--json")
-    figures = json.loads(run(LUNGO, "bench", work.model, *flags))
-    return float(figures["prefill_tokens_per_second"] or figures["decode_tokens_per_second"])
 
 
 def main() -> None:
@@ -84,7 +74,7 @@ def main() -> None:
             ("decode 64", Work(file, threads=THREADS, generated=64, repeats=2)),
         ]:
             peer = max(peers, key=lambda each: each.rate(work))
-            pairs = [(own_rate(work), peer.rate(work)) for _ in range(arguments.rounds)]
+            pairs = [(bench(work), peer.rate(work)) for _ in range(arguments.rounds)]
             ratios = [own / theirs for own, theirs in pairs]
             missed |= median(ratios) < 1
             own, theirs = (median(side) for side in zip(*pairs, strict=True))

@@ -106,6 +106,13 @@ def add_text(writer: Any, folder: Path, rows: int) -> None:
         writer.add_sampling_temp(generation["temperature"])
 
 
+def write_out(writer: Any) -> None:
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
 def write_gguf(file: Path, folder: Path, config: Any, tensors: dict[str, Blocks], parts: int = 1) -> None:
     """Takes tensors under their `transformers` names, and the tokenizer from `folder`."""
     per_part = math.ceil(len(tensors) / parts) if parts > 1 else 0
@@ -115,10 +122,7 @@ def write_gguf(file: Path, folder: Path, config: Any, tensors: dict[str, Blocks]
     add_text(writer, folder, config.vocab_size)
     for name, (stored, kind) in tensors.items():
         writer.add_tensor(gguf_name(config, name), gguf_layout(config, name, stored), raw_dtype=kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    write_out(writer)
 
 
 def as_f32(tensors: dict[str, Floats]) -> dict[str, Blocks]:

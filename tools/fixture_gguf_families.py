@@ -9,7 +9,7 @@ from typing import Any
 import gguf
 import numpy as np
 
-from fixture_gguf import Floats, add_rope, add_text, interleave
+from fixture_gguf import Floats, add_rope, add_text, interleave, write_out
 
 ARCHITECTURES = {
     "mixtral": "llama",
@@ -176,10 +176,7 @@ def finish(writer: Any, tensors: dict[str, Floats], mxfp4: bool = False) -> None
     for name, tensor in tensors.items():
         kind = gguf.GGMLQuantizationType["MXFP4" if mxfp4 and name.endswith("_exps.weight") else "F32"]
         writer.add_tensor(name, gguf.quantize(np.ascontiguousarray(tensor), kind), raw_dtype=kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    write_out(writer)
 
 
 def gguf_tensors(config: Any, weights: dict[str, Floats]) -> dict[str, Floats]:

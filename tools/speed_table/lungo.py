@@ -34,7 +34,7 @@ def new_user() -> Iterator[dict[str, str]]:
         yield os.environ | {"LUNGO_HOME": home}
 
 
-def bench(work: Work, environment: dict[str, str]) -> float:
+def bench(work: Work, environment: dict[str, str] | None = None) -> float:
     lengths = ("-p", work.prompt, "-n", work.generated, "-d", work.depth, "-np", work.parallel)
     settings = ("-t", work.threads, "-r", work.repeats, "--json")
     done = execute(LUNGO, "bench", work.model, *lengths, *settings, environment=environment)

@@ -105,11 +105,10 @@ def act(server, chance, requests, alone):
 
 def megabytes(server):
     """The live heap, and all that is resident."""
-    jcmd = os.path.join(os.path.dirname(psutil.Process(server.process.pid).exe()), "jcmd")
-    histogram = subprocess.check_output([jcmd, str(server.process.pid), "GC.class_histogram"], text=True)
-    return int(re.search(r"^Total +\d+ +(\d+)", histogram, re.MULTILINE)[1]) >> 20, psutil.Process(
-        server.process.pid
-    ).memory_info().rss >> 20
+    java = psutil.Process(server.process.pid)
+    jcmd = os.path.join(os.path.dirname(java.exe()), "jcmd")
+    histogram = subprocess.check_output([jcmd, str(java.pid), "GC.class_histogram"], text=True)
+    return int(re.search(r"^Total +\d+ +(\d+)", histogram, re.MULTILINE)[1]) >> 20, java.memory_info().rss >> 20
 
 
 @pytest.mark.long
