@@ -27,6 +27,12 @@
       <artifactId>iced-x86</artifactId>
       <version>1.21.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.lungo</groupId>
+      <artifactId>lungo-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,12 +1,12 @@
 package dev.lungo.models;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.graph.ir.Network;
 import dev.lungo.graph.weights.BlockDecoder;
 import dev.lungo.graph.weights.ElementType;
 import dev.lungo.graph.weights.Weight;
+import dev.lungo.testing.ChildJvm;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -52,21 +52,13 @@ class HugeTensorTest {
         Path gguf = llama.gguf(folder);
         assertThat(Files.size(gguf)).isGreaterThan(1L << 32);
 
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx256m",
-                        "-Dlungo.root=" + System.getProperty("lungo.root"),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Child.class.getName(),
-                        gguf.toString(),
-                        llama.safetensors(folder).toString())
-                .redirectErrorStream(true)
-                .start();
+        String output = ChildJvm.run(
+                List.of("-Xmx256m"),
+                Child.class,
+                gguf.toString(),
+                llama.safetensors(folder).toString());
 
-        assertThat(new String(child.getInputStream().readAllBytes(), UTF_8).lines())
-                .endsWith("[127.0, 127.0, -2.0]", "[127.0, 127.0, -2.0]");
-        assertThat(child.waitFor()).isZero();
+        assertThat(output.lines()).endsWith("[127.0, 127.0, -2.0]", "[127.0, 127.0, -2.0]");
     }
 
     @Test

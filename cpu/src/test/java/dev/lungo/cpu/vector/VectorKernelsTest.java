@@ -2,21 +2,18 @@ package dev.lungo.cpu.vector;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.lungo.cpu.CpuBackend;
 import dev.lungo.cpu.Isa;
 import dev.lungo.cpu.memory.NativeMemory;
-import java.io.IOException;
+import dev.lungo.testing.ChildJvm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -130,16 +127,8 @@ class VectorKernelsTest {
         }
     }
 
-    private static List<String> launch(Class<?> main, String... flags) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of(flags));
-        command.addAll(List.of(
-                "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), main.getName()));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
-        assertThat(child.waitFor()).as(output).isZero();
-        return output.lines().toList();
+    private static List<String> launch(Class<?> main, String... flags) throws Exception {
+        return ChildJvm.run(List.of(flags), main).lines().toList();
     }
 
     static final class Survey {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.cuda.testing.TestGpu;
 import dev.lungo.runtime.profiler.DirectCapture;
+import dev.lungo.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -148,7 +149,7 @@ class TracingTest {
     @Test
     void returningFromMainWhileTracingEndsTheJvmWell(@TempDir Path folder) throws IOException {
         Process jvm = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        ChildJvm.JAVA,
                         "--enable-native-access=ALL-UNNAMED",
                         "-Dlungo.root=" + System.getProperty("lungo.root"),
                         "-Dlungo.test.gpu=" + (TestGpu.isStandIn() ? "stand-in" : "real"),
