@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lungo.cpu.Isa;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
+import dev.lungo.testing.Distributions;
 import dev.lungo.testing.Fixtures;
 import dev.lungo.testing.Logits;
 import java.io.IOException;
@@ -57,7 +58,7 @@ class FamilyLogitsTest {
         float[][] actual = logits(name + file, name, name.endsWith("phi3-long") ? options.context(64) : options);
 
         // Products over MXFP4 round their inputs to 8 bits.
-        assertThat(Logits.meanKl(Fixtures.matrix(name + "/logits.npy"), actual))
+        assertThat(Distributions.meanKl(Fixtures.matrix(name + "/logits.npy"), actual))
                 .isLessThan(name.endsWith("mxfp4") ? 6e-3 : 1e-5);
     }
 
@@ -68,7 +69,7 @@ class FamilyLogitsTest {
                 "models/mixed-types/model.gguf",
                 "models/mixed-types",
                 LoadOptions.builder().isa(isa));
-        assertThat(Logits.meanKl(Fixtures.matrix("models/mixed-types/logits.npy"), actual))
+        assertThat(Distributions.meanKl(Fixtures.matrix("models/mixed-types/logits.npy"), actual))
                 .isLessThan(6e-3);
     }
 
@@ -93,7 +94,7 @@ class FamilyLogitsTest {
                         .replaceFirst("\\{", "{\"rope_scaling\": {\"rope_type\": \"linear\", \"factor\": 1.0},"));
         float[][] actual =
                 logits(folder.toString(), "models/qwen3", LoadOptions.builder().kvType("f32"));
-        assertThat(Logits.meanKl(Fixtures.matrix("models/qwen3/logits.npy"), actual))
+        assertThat(Distributions.meanKl(Fixtures.matrix("models/qwen3/logits.npy"), actual))
                 .isLessThan(1e-5);
     }
 
@@ -107,10 +108,10 @@ class FamilyLogitsTest {
     @Test
     void quantisingAtLoadCostsMoreAccuracyTheFewerBitsItKeeps() throws IOException {
         float[][] reference = Fixtures.matrix("models/llama/logits.npy");
-        double eightBits = Logits.meanKl(
+        double eightBits = Distributions.meanKl(
                 reference,
                 logits("models/llama", "models/llama", LoadOptions.builder().quantize("q8_0")));
-        double fourBits = Logits.meanKl(
+        double fourBits = Distributions.meanKl(
                 reference,
                 logits("models/llama", "models/llama", LoadOptions.builder().quantize("q4_0")));
         assertThat(eightBits).isBetween(1e-6, 6e-3);
@@ -122,7 +123,7 @@ class FamilyLogitsTest {
         int[] tokens = Fixtures.tokens("models/qwen3");
         float[][] reference = Fixtures.matrix("models/qwen3/logits.npy");
         double[] expected = IntStream.range(1, tokens.length)
-                .mapToDouble(i -> Logits.logSoftmax(reference[i - 1])[tokens[i]])
+                .mapToDouble(i -> Distributions.logSoftmax(reference[i - 1])[tokens[i]])
                 .toArray();
         try (Model model = Lungo.load(
                 Fixtures.path("models/qwen3"),

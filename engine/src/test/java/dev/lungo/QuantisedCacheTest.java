@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
+import dev.lungo.testing.Distributions;
 import dev.lungo.testing.Fixtures;
 import dev.lungo.testing.Logits;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class QuantisedCacheTest {
     void logitsLeaveTheReferenceOnlyByWhatTheRoundingCosts(String name, String isa, double cost) throws IOException {
         try (LoadedModel model = Fixtures.load(name, options(isa), Diagnostics.NONE)) {
             float[][] actual = Logits.of(model, Fixtures.tokens(name));
-            assertThat(Logits.meanKl(Fixtures.matrix(name + "/logits.npy"), actual))
+            assertThat(Distributions.meanKl(Fixtures.matrix(name + "/logits.npy"), actual))
                     .isBetween(cost / 1.5, cost * 1.5);
         }
     }

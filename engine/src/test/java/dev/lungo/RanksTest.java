@@ -12,6 +12,7 @@ import dev.lungo.graph.parallel.Sharding;
 import dev.lungo.graph.weights.Weight;
 import dev.lungo.models.Checkpoint;
 import dev.lungo.models.hub.Need;
+import dev.lungo.testing.Distributions;
 import dev.lungo.testing.Fixtures;
 import dev.lungo.testing.Logits;
 import java.time.Duration;
@@ -133,7 +134,8 @@ class RanksTest {
     })
     void ringAndTensorRanksAgreeWithinRounding(String model, String setting, int length) {
         float[][] actual = logits(model, ranks(setting + " kv-f32").stepTokens(70), Diagnostics.NONE, 1, 2, length);
-        assertThat(Logits.meanKl(logits(model, alone(setting + " kv-f32"), Diagnostics.NONE, 1, 2, length), actual))
+        assertThat(Distributions.meanKl(
+                        logits(model, alone(setting + " kv-f32"), Diagnostics.NONE, 1, 2, length), actual))
                 .isLessThan(model.equals("real") ? 2e-4 : 1e-8);
     }
 
@@ -141,7 +143,7 @@ class RanksTest {
     @ParameterizedTest
     @CsvSource({"llama, tp 2 q8_0", "qwen3, tp 2 q4_0", "real, tp 2 q8_0", "real, tp 3 q4_0"})
     void quantisedWeightsAreCutBetweenBlocks(String model, String setting) {
-        assertThat(Logits.meanKl(
+        assertThat(Distributions.meanKl(
                         logits(model, alone(setting), Diagnostics.NONE, 100),
                         logits(model, ranks(setting), Diagnostics.NONE, 100)))
                 .isLessThan(6e-3);

@@ -2,8 +2,8 @@ package dev.lungo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.testing.Distributions;
 import dev.lungo.testing.Fixtures;
-import dev.lungo.testing.Logits;
 import dev.lungo.tooling.Workbench;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ class RealModelTest {
             model.score(
                     tokens,
                     (at, logits) ->
-                            divergence[at] = divergence(likeliest[at], expected[at], Logits.logSoftmax(logits)));
+                            divergence[at] = divergence(likeliest[at], expected[at], Distributions.logSoftmax(logits)));
         }
         assertThat(Arrays.stream(divergence).average().orElseThrow()).isLessThan(2e-4);
     }

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.lungo.testing.Distributions;
+import dev.lungo.testing.Npy;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,10 +62,11 @@ class ScoreCommandTest {
                         "score", model, "--tokens", tokens, "--against", other, "--logits", written, "--json")
                 .json();
 
-        double[][] p = logSoftmax(other.resolve("logits.npy"));
-        double[][] q = logSoftmax(written);
-        assertThat(figures.get("kl_divergence").doubleValue()).isCloseTo(meanKl(p, q), withinPercentage(0.1));
-        assertThat(meanKl(q, p)).isNotCloseTo(meanKl(p, q), withinPercentage(1));
+        float[][] p = Npy.matrix(other.resolve("logits.npy"));
+        float[][] q = Npy.matrix(written);
+        assertThat(figures.get("kl_divergence").doubleValue())
+                .isCloseTo(Distributions.meanKl(p, q), withinPercentage(0.1));
+        assertThat(Distributions.meanKl(q, p)).isNotCloseTo(Distributions.meanKl(p, q), withinPercentage(1));
     }
 
     @Test
@@ -150,27 +151,7 @@ class ScoreCommandTest {
     }
 
     private static double[][] logSoftmax(Path npy) throws IOException {
-        FloatBuffer floats = ByteBuffer.wrap(Files.readAllBytes(npy))
-                .position(NPY_HEADER_BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer();
-        double[][] rows = new double[TOKENS][floats.remaining() / TOKENS];
-        for (double[] row : rows) {
-            Arrays.setAll(row, _ -> floats.get());
-            double total = Math.log(Arrays.stream(row).map(Math::exp).sum());
-            Arrays.setAll(row, i -> row[i] - total);
-        }
-        return rows;
-    }
-
-    private static double meanKl(double[][] p, double[][] q) {
-        double sum = 0;
-        for (int i = 0; i < TOKENS; i++) {
-            for (int j = 0; j < p[i].length; j++) {
-                sum += Math.exp(p[i][j]) * (p[i][j] - q[i][j]);
-            }
-        }
-        return sum / TOKENS;
+        return Stream.of(Npy.matrix(npy)).map(Distributions::logSoftmax).toArray(double[][]::new);
     }
 
     private static int likeliest(double[] row) {

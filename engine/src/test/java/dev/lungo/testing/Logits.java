@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
-/** Collects and compares logits. */
+/** Collects logits. */
 public final class Logits {
     private Logits() {}
 
@@ -72,32 +72,5 @@ public final class Logits {
                 others.forEach(CompletableFuture::join);
             }
         }
-    }
-
-    public static double[] logSoftmax(float[] logits) {
-        double highest = IntStream.range(0, logits.length)
-                .mapToDouble(i -> logits[i])
-                .max()
-                .orElseThrow();
-        double total = IntStream.range(0, logits.length)
-                .mapToDouble(i -> Math.exp(logits[i] - highest))
-                .sum();
-        double shift = highest + Math.log(total);
-        return IntStream.range(0, logits.length)
-                .mapToDouble(i -> logits[i] - shift)
-                .toArray();
-    }
-
-    public static double meanKl(float[][] reference, float[][] actual) {
-        assertThat(actual).hasDimensions(reference.length, reference[0].length);
-        double sum = 0;
-        for (int position = 0; position < reference.length; position++) {
-            double[] p = logSoftmax(reference[position]);
-            double[] q = logSoftmax(actual[position]);
-            sum += IntStream.range(0, p.length)
-                    .mapToDouble(i -> Math.exp(p[i]) * (p[i] - q[i]))
-                    .sum();
-        }
-        return sum / reference.length;
     }
 }

@@ -7,19 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lungo.LoadOptions;
+import dev.lungo.testing.Distributions;
+import dev.lungo.testing.Npy;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -143,13 +140,7 @@ class ParametersTest {
     @Test
     void echoedLogProbabilitiesAreThoseOfTransformers() throws IOException {
         JsonNode tokens = JsonMapper.shared().readTree(TestServer.LLAMA.resolve("tokens.json"));
-        byte[] file = Files.readAllBytes(TestServer.LLAMA.resolve("logits.npy"));
-        int vocabulary = 320;
-        FloatBuffer logits = ByteBuffer.wrap(file)
-                .position(file.length - 4 * vocabulary * tokens.size())
-                .slice()
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer();
+        float[][] logits = Npy.matrix(TestServer.LLAMA.resolve("logits.npy"));
         // Twice, because a cached prefix has no logits.
         for (int round = 0; round < 2; round++) {
             JsonNode scores = server.complete(
@@ -160,15 +151,12 @@ class ParametersTest {
             assertThat(List.of(scores.at("/token_logprobs/0"), scores.at("/top_logprobs/0")))
                     .allMatch(JsonNode::isNull);
             for (int i = 1; i < tokens.size(); i++) {
-                double[] row = IntStream.range((i - 1) * vocabulary, i * vocabulary)
-                        .mapToDouble(logits::get)
-                        .toArray();
-                double total = Math.log(Arrays.stream(row).map(Math::exp).sum());
+                double[] row = Distributions.logSoftmax(logits[i - 1]);
                 assertThat(scores.get("token_logprobs").get(i).doubleValue())
-                        .isCloseTo(row[tokens.get(i).intValue()] - total, within(1e-3));
+                        .isCloseTo(row[tokens.get(i).intValue()], within(1e-3));
                 // The last 20 rows stand for no token.
                 assertThat(scores.get("top_logprobs").get(i).iterator().next().doubleValue())
-                        .isCloseTo(Arrays.stream(row, 0, 300).max().orElseThrow() - total, within(1e-3));
+                        .isCloseTo(Arrays.stream(row, 0, 300).max().orElseThrow(), within(1e-3));
             }
         }
     }

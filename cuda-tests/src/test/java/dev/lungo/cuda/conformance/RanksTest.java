@@ -19,6 +19,7 @@ import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.profiler.CaptureRequest;
 import dev.lungo.runtime.profiler.DirectCapture;
 import dev.lungo.runtime.profiler.Profiler;
+import dev.lungo.testing.Distributions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -115,7 +116,7 @@ class RanksTest {
     void aRingOfMatrixKernelsMatchesTheCpu(String name, int stepTokens) {
         int[] tokens = new Random(1).ints(200, 3, 290).toArray();
         float[][] expected = TinyModels.logits(name, LoadOptions.builder().isa("scalar"), tokens);
-        assertThat(TinyModels.meanKl(
+        assertThat(Distributions.meanKl(
                         expected, TinyModels.logits(name, ranks(2, "ring", 1).stepTokens(stepTokens), tokens)))
                 .isLessThan(2e-4);
     }

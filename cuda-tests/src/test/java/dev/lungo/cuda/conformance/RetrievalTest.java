@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.lungo.Lungo;
 import dev.lungo.Model;
+import dev.lungo.testing.Npy;
 import dev.lungo.text.Json;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +35,7 @@ class RetrievalTest {
         Map<?, ?> given = (Map<?, ?>) Json.read(fixtures.resolve("texts.json"));
         List<String> texts = ((List<?>) given.get("texts"))
                 .stream().limit(6).map(String.class::cast).toList();
-        ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(fixtures.resolve(name + "/expected.npy")))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        FloatBuffer stored = file.position(10 + file.getShort(8)).asFloatBuffer();
+        List<float[]> stored = List.of(Npy.matrix(fixtures.resolve(name + "/expected.npy")));
 
         try (Model model = Lungo.load(
                 fixtures.resolve(name), TinyModels.options(folder).kvType(cache).build())) {
@@ -50,12 +45,10 @@ class RetrievalTest {
                             .map(score -> new float[] {score.floatValue()})
                             .toList();
 
-            assertThat(rows).hasSameSizeAs(texts);
-            for (float[] row : rows) {
-                float[] expected = new float[row.length];
-                stored.get(expected);
-                assertThat(row).containsExactly(expected, within(tolerance));
-            }
+            assertThat(rows)
+                    .zipSatisfy(
+                            stored.subList(0, texts.size()),
+                            (row, expected) -> assertThat(row).containsExactly(expected, within(tolerance)));
         }
     }
 }

@@ -1,23 +1,20 @@
 package dev.lungo.cuda.conformance;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.lungo.LoadOptions;
 import dev.lungo.cuda.testing.TestGpu;
 import dev.lungo.engine.Diagnostics;
 import dev.lungo.engine.LoadedModel;
 import dev.lungo.engine.Scoring;
+import dev.lungo.testing.Distributions;
+import dev.lungo.testing.Npy;
 import dev.lungo.tooling.FileContents;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The committed models on the GPU, through the engine, and what {@code transformers} gave for them. */
@@ -55,26 +52,7 @@ final class TinyModels {
 
     /** The mean divergence from the stored logits. */
     static double meanKl(String name, float[][] actual) throws IOException {
-        ByteBuffer file = ByteBuffer.wrap(
-                        Files.readAllBytes(FOLDER.resolve(name).resolve("logits.npy")))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        FloatBuffer stored = file.position(10 + file.getShort(8)).asFloatBuffer();
-        assertThat(stored.remaining()).isEqualTo(actual.length * actual[0].length);
-        float[][] expected = new float[actual.length][actual[0].length];
-        Stream.of(expected).forEach(stored::get);
-        return meanKl(expected, actual);
-    }
-
-    static double meanKl(float[][] expected, float[][] actual) {
-        double sum = 0;
-        for (int row = 0; row < actual.length; row++) {
-            double[] p = logSoftmax(expected[row]);
-            double[] q = logSoftmax(actual[row]);
-            sum += IntStream.range(0, p.length)
-                    .mapToDouble(i -> Math.exp(p[i]) * (p[i] - q[i]))
-                    .sum();
-        }
-        return sum / actual.length;
+        return Distributions.meanKl(Npy.matrix(FOLDER.resolve(name).resolve("logits.npy")), actual);
     }
 
     /** Copies a model of F32 safetensors, with the upper half of each number. */
@@ -104,13 +82,5 @@ final class TinyModels {
         }
         Files.write(into.resolve("model.safetensors"), target.array());
         return into;
-    }
-
-    private static double[] logSoftmax(float[] logits) {
-        double[] values = Bounded.exactly(logits, 0, logits.length).values();
-        double highest = Arrays.stream(values).max().orElseThrow();
-        double shift = highest
-                + Math.log(Arrays.stream(values).map(x -> Math.exp(x - highest)).sum());
-        return Arrays.stream(values).map(x -> x - shift).toArray();
     }
 }
