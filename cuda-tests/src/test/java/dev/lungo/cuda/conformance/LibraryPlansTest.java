@@ -125,6 +125,14 @@ class LibraryPlansTest {
         assertThat(StandIn.calls(CublasLtFunction.cublasLtCreate)).isEqualTo(before);
     }
 
+    @Test
+    void anUnknownVersionIsRefusedByName() {
+        StandIn.set(Setting.CUBLAS_LT_VERSION, 120_901);
+
+        assertThat(new CudaBackend(StandIn.libraries()).survey().get("  cuBLASLt"))
+                .contains("cuBLASLt 12.9.1, which Lungo does not know", "pip install");
+    }
+
     private PlanStore store() {
         return PlanStore.at(folder.resolve("plans.txt"));
     }
