@@ -11,8 +11,6 @@ final class Numbers {
     /** The most that rounding to the nearest F16 changes a normal number, as a share of it. */
     static final double F16_UNIT = 0x1p-11;
 
-    static final double BF16_UNIT = 0x1p-8;
-
     private Numbers() {}
 
     /** To the nearest, ties to even. */

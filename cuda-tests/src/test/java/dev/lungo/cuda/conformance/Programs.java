@@ -23,7 +23,6 @@ import dev.lungo.runtime.plans.PlanException;
 import dev.lungo.runtime.plans.PlanKey;
 import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanStore;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -32,14 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles small networks and runs steps of them. */
-final class Programs {
-    /** Shared by every run in this folder: a kernel's file is named after its source and its compiler. */
-    static final Path KERNEL_CACHE = Path.of(
-            System.getProperty("lungo.root"),
-            "cuda-tests",
-            "target",
-            TestGpu.isStandIn() ? "stand-in-kernels" : "gpu-kernels");
-
+public final class Programs {
     private static @Nullable Context kept;
 
     private Programs() {}
@@ -52,7 +44,7 @@ final class Programs {
         }
     }
 
-    static Network network(List<? extends Weight> weights, Function<Graph, Value> logits) {
+    public static Network network(List<? extends Weight> weights, Function<Graph, Value> logits) {
         return Graph.build(
                 new WeightSource() {
                     @Override
@@ -87,7 +79,7 @@ final class Programs {
 
     static ProgramOptions options(StepLimits limits, @Nullable PlanStore store, PlanMode mode, boolean sameBits) {
         return new ProgramOptions(
-                limits, KvType.F16, 1, null, ExecutorOptions.defaults(), store, mode, sameBits, KERNEL_CACHE);
+                limits, KvType.F16, 1, null, ExecutorOptions.defaults(), store, mode, sameBits, TestGpu.kernelCache());
     }
 
     /** With the kernels that define each op. */
@@ -122,7 +114,7 @@ final class Programs {
     }
 
     /** For the keys that steps have met. */
-    static List<Planner.Search<?>> searches(Program program, Predicate<PlanKey> wanted) {
+    public static List<Planner.Search<?>> searches(Program program, Predicate<PlanKey> wanted) {
         return program.searches(TuningScope.MISSED).stream()
                 .filter(search -> wanted.test(search.key()))
                 .<Planner.Search<?>>map(search -> (Planner.Search<?>) search)
@@ -151,6 +143,14 @@ final class Programs {
 
     private static ProgramOptions options(StepLimits limits, KvType cache, @Nullable String isa) {
         return new ProgramOptions(
-                limits, cache, 1, isa, ExecutorOptions.defaults(), null, PlanMode.HEURISTIC, false, KERNEL_CACHE);
+                limits,
+                cache,
+                1,
+                isa,
+                ExecutorOptions.defaults(),
+                null,
+                PlanMode.HEURISTIC,
+                false,
+                TestGpu.kernelCache());
     }
 }

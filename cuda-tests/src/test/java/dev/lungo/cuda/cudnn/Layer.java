@@ -1,7 +1,9 @@
 package dev.lungo.cuda.cudnn;
 
 import dev.lungo.cpu.CpuBackend;
+import dev.lungo.cpu.conformance.TestWeight;
 import dev.lungo.cuda.CudaBackend;
+import dev.lungo.cuda.conformance.Programs;
 import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.cuda.testing.TestGpu;
 import dev.lungo.graph.Graph;
@@ -12,14 +14,10 @@ import dev.lungo.graph.backend.ProgramOptions;
 import dev.lungo.graph.backend.StepLimits;
 import dev.lungo.graph.ir.Mask;
 import dev.lungo.graph.ir.Network;
-import dev.lungo.graph.weights.ElementType;
-import dev.lungo.graph.weights.Weight;
-import dev.lungo.graph.weights.WeightSource;
 import dev.lungo.runtime.executor.ExecutorOptions;
 import dev.lungo.runtime.plans.PlanMode;
 import dev.lungo.runtime.plans.PlanStore;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
@@ -31,40 +29,17 @@ import org.jspecify.annotations.Nullable;
 record Layer(int queryHeads, int kvHeads, int headSize, Mask mask, boolean bfloat) {
     static final int VOCABULARY = 211;
 
-    /** Shared by every run in this folder: a kernel's file is named after its source and its compiler. */
-    private static final Path KERNEL_CACHE = Path.of(
-            System.getProperty("lungo.root"),
-            "cuda-tests",
-            "target",
-            TestGpu.isStandIn() ? "stand-in-kernels" : "gpu-kernels");
-
-    private record Table(String name, ElementType type, int rows, int columns, MemorySegment data) implements Weight {
-        @Override
-        public void read(int firstRow, int rowCount, MemorySegment into) {
-            MemorySegment.copy(data, firstRow * rowBytes(), into, 0, rowCount * rowBytes());
-        }
-    }
-
-    private static final class NoWeights implements WeightSource {
-        @Override
-        public @Nullable Weight find(String name) {
-            return null;
-        }
-
-        @Override
-        public RuntimeException missing(String name) {
-            return new IllegalArgumentException(name);
-        }
-
-        @Override
-        public RuntimeException misshapen(Weight weight, int rows, int columns) {
-            return new IllegalArgumentException(weight.name());
-        }
-    }
-
     static ProgramOptions options(StepLimits limits, KvType cache, @Nullable PlanStore store, boolean sameBits) {
         return new ProgramOptions(
-                limits, cache, 1, null, ExecutorOptions.defaults(), store, PlanMode.HEURISTIC, sameBits, KERNEL_CACHE);
+                limits,
+                cache,
+                1,
+                null,
+                ExecutorOptions.defaults(),
+                store,
+                PlanMode.HEURISTIC,
+                sameBits,
+                TestGpu.kernelCache());
     }
 
     int width() {
@@ -94,13 +69,13 @@ record Layer(int queryHeads, int kvHeads, int headSize, Mask mask, boolean bfloa
 
     private Network network() {
         Random random = new Random(1);
-        return Graph.build(new NoWeights(), g -> {
+        return Programs.network(List.of(), g -> {
             // Scores spread over a few units, so that every key matters much to some query.
             Value q = heads(g, "q", queryHeads, 1.5, random);
             Value mixed = g.attend(q, heads(g, "k", kvHeads, 1, random), heads(g, "v", kvHeads, 1, random), mask)
                     .joinHeads();
             if (bfloat) {
-                mixed = mixed.project(identity());
+                mixed = mixed.project(TestWeight.bfloatIdentity(width()));
                 // Without a later layer, rows would be sampled between the attention and the product.
                 Value later = mixed.splitHeads(headSize);
                 g.attend(later, later, later, new Mask(1));
@@ -114,16 +89,7 @@ record Layer(int queryHeads, int kvHeads, int headSize, Mask mask, boolean bfloa
         for (int i = 0; i < numbers.length; i++) {
             numbers[i] = (float) (spread * random.nextGaussian());
         }
-        return g.embedTokens(
-                        new Table(name, ElementType.F32, VOCABULARY, count * headSize, MemorySegment.ofArray(numbers)))
+        return g.embedTokens(TestWeight.of(count * headSize, numbers).named(name))
                 .splitHeads(headSize);
-    }
-
-    private Weight identity() {
-        short[] numbers = new short[width() * width()];
-        for (int i = 0; i < width(); i++) {
-            numbers[i * width() + i] = (short) (Float.floatToRawIntBits(1) >>> 16);
-        }
-        return new Table("identity", ElementType.BF16, width(), width(), MemorySegment.ofArray(numbers));
     }
 }

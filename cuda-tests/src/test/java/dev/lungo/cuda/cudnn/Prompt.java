@@ -2,12 +2,12 @@ package dev.lungo.cuda.cudnn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lungo.cuda.conformance.Programs;
 import dev.lungo.cuda.link.LibrarySearch;
 import dev.lungo.cuda.tuning.Planner;
 import dev.lungo.graph.backend.KvType;
 import dev.lungo.graph.backend.Program;
 import dev.lungo.graph.backend.StepLimits;
-import dev.lungo.graph.backend.TuningScope;
 import dev.lungo.runtime.plans.Candidate;
 import dev.lungo.runtime.plans.PlanStore;
 import java.util.ArrayList;
@@ -106,10 +106,7 @@ final class Prompt {
 
     /** For the keys that steps have met without a settled plan. */
     static List<Planner.Search<?>> attentions(Program program) {
-        return program.searches(TuningScope.MISSED).stream()
-                .filter(search -> search.key().family().startsWith("attention"))
-                .<Planner.Search<?>>map(search -> (Planner.Search<?>) search)
-                .toList();
+        return Programs.searches(program, key -> key.family().startsWith("attention"));
     }
 
     static List<String> tags(Planner.Search<?> search) {

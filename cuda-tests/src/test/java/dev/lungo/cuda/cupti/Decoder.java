@@ -31,8 +31,6 @@ final class Decoder implements AutoCloseable {
     }
 
     Decoder(LibrarySearch libraries) {
-        Path kernels =
-                ROOT.resolve("cuda-tests/target").resolve(TestGpu.isStandIn() ? "stand-in-kernels" : "gpu-kernels");
         ProgramOptions options = new ProgramOptions(
                 new StepLimits(1, 1, TOKENS.length, StepLimits.pagesFor(TOKENS.length)),
                 KvType.F16,
@@ -42,7 +40,7 @@ final class Decoder implements AutoCloseable {
                 null,
                 PlanMode.HEURISTIC,
                 false,
-                kernels);
+                TestGpu.kernelCache());
         program = new CudaBackend(libraries).compile(checkpoint.network(null), options);
     }
 
