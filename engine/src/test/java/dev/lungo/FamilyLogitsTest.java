@@ -115,7 +115,7 @@ class FamilyLogitsTest {
                 reference,
                 logits("models/llama", "models/llama", LoadOptions.builder().quantize("q4_0")));
         assertThat(eightBits).isBetween(1e-6, 6e-3);
-        assertThat(fourBits).isGreaterThan(10 * eightBits);
+        assertThat(fourBits).isFinite().isGreaterThan(10 * eightBits);
     }
 
     @Test

@@ -25,6 +25,8 @@ class RealModelTest {
         float[][] likeliest = Fixtures.matrix(fixture + "/likeliest.npy");
         float[][] expected = Fixtures.matrix(fixture + "/log-probabilities.npy");
         double[] divergence = new double[tokens.length];
+        // A position that is never scored must not count as a perfect one.
+        Arrays.fill(divergence, Double.NaN);
         try (Workbench model = Workbench.load(name, LoadOptions.defaults())) {
             assertThat(model.tokenize(Files.readString(Fixtures.path("real/prose.txt"))))
                     .startsWith(tokens);

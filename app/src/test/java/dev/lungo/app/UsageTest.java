@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UsageTest {
@@ -91,29 +92,14 @@ class UsageTest {
     }
 
     @Test
-    void helpShowsOnlyWhatExists() {
+    void helpNamesCommandsAndTheirFlags() {
         assertThat(Cli.lungo("--help").result())
                 .contains("run", "serve", "score", "tokenize", "bench", "pull", "inspect", "doctor", "embed");
         assertThat(Cli.lungo("run", "--help").result()).contains("--min-p", "cuda:N", "--tp");
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "run",
-                "serve",
-                "score",
-                "embed",
-                "tokenize",
-                "bench",
-                "pull",
-                "inspect",
-                "plans",
-                "trace",
-                "collectives",
-                "doctor",
-                "completion"
-            })
+    @MethodSource("dev.lungo.app.CompletionCommandTest#commands")
     void theDocsNameEveryFlag(String command) throws IOException {
         String[] flags = Pattern.compile("--[a-z-]+")
                 .matcher(Cli.lungo(command, "--help").result())

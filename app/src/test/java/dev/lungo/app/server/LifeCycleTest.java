@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -175,8 +176,8 @@ class LifeCycleTest {
                 new TestServer(tuning, LoadOptions.builder().planStore(folder.resolve("plans")), TestServer.LLAMA)) {
             JsonNode before = server.complete(BRIEF + ", 'seed': 1").choice();
             assertThat(server.statistics().planMisses()).isPositive();
-            TestServer.until(
-                    () -> !server.get("/metrics").body().contains("lungo_plans_tuned_total{model=\"m0\"} 0.0"));
+            Pattern tuned = Pattern.compile("lungo_plans_tuned_total\\{model=\"m0\"} [1-9]");
+            TestServer.until(() -> tuned.matcher(server.get("/metrics").body()).find());
             assertThat(server.complete(BRIEF + ", 'seed': 1").choice()).isEqualTo(before);
         }
     }

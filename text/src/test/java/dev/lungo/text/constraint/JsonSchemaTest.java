@@ -118,8 +118,8 @@ class JsonSchemaTest {
             {"$ref": "#/$defs/absent"} ~ does not exist
             {"$ref": "http://localhost/schema"} ~ must point into this schema
             {"$ref": "#"} ~ includes itself
-            {"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["a"]} ~ #
-            {"anyOf": [{"$ref": "#"}, {"type": "null"}]} ~ #
+            {"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["a"]} ~ # has no finite value
+            {"anyOf": [{"$ref": "#"}, {"type": "null"}]} ~ # refers to itself
             {"oneOf": [{"type": "integer"}, {"type": "number"}]} ~ Use anyOf
             {"type": "integer", "minimum": 0.2, "maximum": 0.8} ~ cannot be satisfied
             {"type": "string", "format": "date", "pattern": "-13-"} ~ cannot be satisfied
@@ -146,7 +146,7 @@ class JsonSchemaTest {
     }
 
     @Test
-    void soIsOneThatHasItsPartsReadAgainAndAgain() {
+    void aSchemaThatHasItsPartsReadAgainAndAgainIsRefused() {
         String uses = "\"properties\": {%s}"
                 .formatted(list(10_000, i -> "\"p" + i + "\": {\"$ref\": \"#/$defs/a\", \"minLength\": 0}"));
         List<String> schemas = List.of(
@@ -201,12 +201,9 @@ class JsonSchemaTest {
     }
 
     @Test
-    void aLargeSchemaIsNot() {
-        String values =
-                IntStream.range(0, 5000).mapToObj(i -> "\"value " + i + "\"").collect(Collectors.joining(","));
-        String properties = IntStream.range(0, 1000)
-                .mapToObj(i -> "\"p" + i + "\": {\"type\": \"string\"}")
-                .collect(Collectors.joining(","));
+    void aSchemaThatIsMerelyLargeIsAccepted() {
+        String values = list(5000, i -> "\"value " + i + "\"");
+        String properties = list(1000, i -> "\"p" + i + "\": {\"type\": \"string\"}");
         Grammar grammar = new Grammar();
         Term term = compile(grammar, "{\"properties\": {%s, \"e\": {\"enum\": [%s]}}}".formatted(properties, values));
         assertThat(Walks.accepts(grammar, term, "{\"p7\": \"\", \"p999\": \"\", \"e\": \"value 4999\"}"))
