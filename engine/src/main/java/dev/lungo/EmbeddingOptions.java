@@ -21,6 +21,13 @@ public final class EmbeddingOptions {
         return new Builder();
     }
 
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.truncates = truncates;
+        builder.dimensions = dimensions;
+        return builder;
+    }
+
     public boolean truncates() {
         return truncates;
     }

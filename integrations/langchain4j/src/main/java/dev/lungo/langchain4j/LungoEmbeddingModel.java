@@ -58,10 +58,7 @@ public final class LungoEmbeddingModel implements EmbeddingModel {
     private EmbeddingOptions optionsFor(EmbeddingRequest request) {
         return request.dimensions() == null
                 ? options
-                : EmbeddingOptions.builder()
-                        .truncate(options.truncates())
-                        .dimensions(request.dimensions())
-                        .build();
+                : options.toBuilder().dimensions(request.dimensions()).build();
     }
 
     /** Collects the options and listeners. */

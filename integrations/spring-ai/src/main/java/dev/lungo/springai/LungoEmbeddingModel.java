@@ -100,12 +100,7 @@ public final class LungoEmbeddingModel implements EmbeddingModel {
         }
         ModelName.requireSame(asked.getModel(), name);
         Integer width = asked.getDimensions();
-        return width == null
-                ? defaults
-                : EmbeddingOptions.builder()
-                        .truncate(defaults.truncates())
-                        .dimensions(width)
-                        .build();
+        return width == null ? defaults : defaults.toBuilder().dimensions(width).build();
     }
 
     private EmbeddingResponse response(Embeddings embeddings) {

@@ -2,34 +2,46 @@ package dev.lungo.runtime.plans;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The validators of a section of the store. Device, vector width and threads say which section is this machine's; the
  * versions say whether its timings still hold. In the texts, runs of white space, control characters, semicolons and
  * square brackets become one space, and each is cut to 200 characters.
- *
- * @param device the model of the CPU or GPU
- * @param vectorBits the width of the vectors in use; 0 for a GPU
- * @param threads the number of worker threads
- * @param lungoVersion the version of the program
- * @param kernelVersion the version of the kernel set: change it when a tag or a feature changes its meaning
- * @param javaVersion the major version of Java
- * @param driver the GPU driver's version; empty for a CPU
  */
-public record Machine(
-        String device,
-        int vectorBits,
-        int threads,
-        String lungoVersion,
-        String kernelVersion,
-        int javaVersion,
-        String driver) {
+public final class Machine {
+    private final String device;
+    private final int vectorBits;
+    private final int threads;
+    private final String lungoVersion;
+    private final String kernelVersion;
+    private final int javaVersion;
+    private final String driver;
 
-    public Machine {
-        device = Words.phrase(device);
-        lungoVersion = Words.phrase(lungoVersion);
-        kernelVersion = Words.phrase(kernelVersion);
-        driver = Words.phrase(driver);
+    /**
+     * @param device the model of the CPU or GPU
+     * @param vectorBits the width of the vectors in use; 0 for a GPU
+     * @param threads the number of worker threads
+     * @param lungoVersion the version of the program
+     * @param kernelVersion the version of the kernel set: change it when a tag or a feature changes its meaning
+     * @param javaVersion the major version of Java
+     * @param driver the GPU driver's version; empty for a CPU
+     */
+    public Machine(
+            String device,
+            int vectorBits,
+            int threads,
+            String lungoVersion,
+            String kernelVersion,
+            int javaVersion,
+            String driver) {
+        this.device = Words.phrase(device);
+        this.vectorBits = vectorBits;
+        this.threads = threads;
+        this.lungoVersion = Words.phrase(lungoVersion);
+        this.kernelVersion = Words.phrase(kernelVersion);
+        this.javaVersion = javaVersion;
+        this.driver = Words.phrase(driver);
     }
 
     /** A CPU under the running version of Java. */
@@ -42,6 +54,34 @@ public record Machine(
                 kernelVersion,
                 Runtime.version().feature(),
                 "");
+    }
+
+    public String device() {
+        return device;
+    }
+
+    public int vectorBits() {
+        return vectorBits;
+    }
+
+    public int threads() {
+        return threads;
+    }
+
+    public String lungoVersion() {
+        return lungoVersion;
+    }
+
+    public String kernelVersion() {
+        return kernelVersion;
+    }
+
+    public int javaVersion() {
+        return javaVersion;
+    }
+
+    public String driver() {
+        return driver;
     }
 
     /** Whether both use the same section of the store, whatever their versions. */
@@ -61,6 +101,21 @@ public record Machine(
             }
         }
         return List.copyOf(differences);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Machine machine && validators().equals(machine.validators());
+    }
+
+    @Override
+    public int hashCode() {
+        return validators().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "Machine" + validators();
     }
 
     /** In the order of {@link StoreFormat#VALIDATORS}. */
