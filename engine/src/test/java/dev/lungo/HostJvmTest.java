@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lungo as a guest in someone else's JVM. */
 class HostJvmTest {
@@ -31,12 +33,12 @@ class HostJvmTest {
         }
     }
 
-    /** Asks for an absent model on a GPU, and prints the refusal. */
-    static final class AskForAGpu {
+    /** Asks for an absent model on a device, and prints the refusal. */
+    static final class AskForADevice {
         public static void main(String[] arguments) {
             try (Model model = Lungo.load(
                     Fixtures.path("models/absent"),
-                    LoadOptions.builder().device("cuda").build())) {
+                    LoadOptions.builder().device(arguments[0]).build())) {
                 System.out.println(model);
             } catch (LungoException e) {
                 System.out.println(e.getMessage());
@@ -136,8 +138,15 @@ class HostJvmTest {
 
     @Test
     void aMissingDriverIsNamedBeforeTheModelIsLookedFor(@TempDir Path empty) throws Exception {
-        assertThat(ChildJvm.run(List.of("-Dlungo.cuda.path=" + empty), AskForAGpu.class))
+        assertThat(ChildJvm.run(List.of("-Dlungo.cuda.path=" + empty), AskForADevice.class, "cuda"))
                 .contains("libcuda.so.1", "driver");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cpu", "cuda"})
+    void deniedNativeAccessNamesTheFlag(String device) throws Exception {
+        assertThat(ChildJvm.runBare(List.of("--illegal-native-access=deny"), AskForADevice.class, device))
+                .startsWith("The JVM denies Lungo native access. Add --enable-native-access=ALL-UNNAMED");
     }
 
     @Test

@@ -19,6 +19,7 @@ import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
 import dev.lungo.runtime.recording.Recorder;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -97,6 +98,12 @@ public final class CpuBackend implements Backend {
             bytes += (long) weight.rows() * Math.ceilDiv(weight.columns(), layout.inputs()) * layout.rowBytes();
         }
         return bytes;
+    }
+
+    @Override
+    public void requireUsable() {
+        // Otherwise a class's initialiser would be the first to be denied.
+        var _ = MemorySegment.NULL.reinterpret(0);
     }
 
     @Override

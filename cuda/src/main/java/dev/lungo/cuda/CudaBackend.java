@@ -18,6 +18,7 @@ import dev.lungo.runtime.plans.Machine;
 import dev.lungo.runtime.plans.PlanOptions;
 import dev.lungo.runtime.plans.PlanStore;
 import dev.lungo.runtime.plans.Plans;
+import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -89,6 +90,13 @@ public final class CudaBackend implements Backend {
                 return OptionalLong.of(context.freeBytes());
             }
         });
+    }
+
+    @Override
+    public void requireUsable() {
+        // Otherwise a class's initialiser would be the first to be denied.
+        var _ = MemorySegment.NULL.reinterpret(0);
+        var _ = platform();
     }
 
     @Override

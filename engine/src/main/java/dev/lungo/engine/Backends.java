@@ -24,10 +24,7 @@ public final class Backends {
         return Failures.translate(() -> {
             Backend backend =
                     parts.length == 1 ? named(device) : named(parts[0]).numbered(Integer.parseInt(parts[1]));
-            if (!device.equals("cpu")) {
-                // Only a GPU that works can answer this. Asking for its free memory would also create a context.
-                var _ = backend.machine(0);
-            }
+            backend.requireUsable();
             return backend;
         });
     }
@@ -36,7 +33,8 @@ public final class Backends {
         return lazily().filter(backend -> backend.device().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new LungoException(
-                        "There is no back end for the device %1$s. Put lungo-%1$s on the class path or module path."
+                        ("There is no back end for the device %1$s. Put lungo-%1$s on the class path or module path."
+                                        + " A merged jar must join the files in META-INF/services, and jlink needs --bind-services.")
                                 .formatted(name)));
     }
 

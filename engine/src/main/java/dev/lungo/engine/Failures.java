@@ -26,6 +26,11 @@ public final class Failures {
             return work.get();
         } catch (CollectiveException e) {
             throw new LungoException(e.summary(), e);
+        } catch (IllegalCallerException e) {
+            throw new LungoException(
+                    "The JVM denies Lungo native access. Add --enable-native-access=ALL-UNNAMED, or on the module path"
+                            + " --enable-native-access=dev.lungo.cpu,dev.lungo.cuda,dev.lungo.runtime.",
+                    e);
         } catch (PluginException
                 | ModelFileException
                 | HubException

@@ -17,9 +17,16 @@ public final class ChildJvm {
 
     /** Its output, once it has exited by itself and without failure. */
     public static String run(List<String> flags, Class<?> main, String... arguments) throws Exception {
+        List<String> granted = new ArrayList<>(List.of("--enable-native-access=ALL-UNNAMED"));
+        granted.addAll(flags);
+        return runBare(granted, main, arguments);
+    }
+
+    /** The same without native access. */
+    public static String runBare(List<String> flags, Class<?> main, String... arguments) throws Exception {
         List<String> command = new ArrayList<>();
         command.add(JAVA);
-        command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.add("-Dlungo.root=" + System.getProperty("lungo.root"));
         command.addAll(flags);
         command.add(main.getName());

@@ -12,6 +12,14 @@ public interface Backend {
     String device();
 
     /**
+     * Cheap, since every load starts with it.
+     *
+     * @throws IllegalCallerException if the JVM denies it native access
+     * @throws IllegalStateException if the device cannot be used, with the reason
+     */
+    default void requireUsable() {}
+
+    /**
      * The same back end on the device that {@code --device NAME:index} picks.
      *
      * @throws IllegalArgumentException if its devices have no numbers
