@@ -1,9 +1,12 @@
 package dev.lungo.springai;
 
+import dev.lungo.FinishReason;
+import dev.lungo.LungoException;
 import dev.lungo.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.TimeoutException;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.metadata.ChatGenerationMetadata;
 import org.springframework.ai.chat.metadata.ChatResponseMetadata;
@@ -53,6 +56,12 @@ final class Responses {
     }
 
     private ChatResponse ending(Reply reply, String text) {
+        // ChatClient's content() would give half a reply as if it were whole.
+        if (reply.finishReason() == FinishReason.TIMEOUT) {
+            throw new LungoException(
+                    "The timeout passed after %,d tokens of the reply.".formatted(reply.tokens().length),
+                    new TimeoutException());
+        }
         AssistantMessage message = AssistantMessage.builder()
                 .content(text)
                 .properties(reply.reasoning().isEmpty() ? Map.of() : Map.of(REASONING, reply.reasoning()))

@@ -16,9 +16,11 @@ import dev.lungo.ReplyStream;
 import io.micrometer.observation.Observation;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,18 @@ class LungoChatModelTest extends ChatClientContract {
     @Override
     ChatModel chatModel() {
         return chat;
+    }
+
+    @Test
+    void aReplyThatRunsOutOfTimeFailsCalledOrStreamed() {
+        Prompt hurried = new Prompt(
+                "Hi",
+                LungoChatOptions.builder()
+                        .generation(options -> options.timeout(Duration.ofNanos(1)))
+                        .build());
+
+        assertThatThrownBy(() -> chat.call(hurried)).hasCauseInstanceOf(TimeoutException.class);
+        assertThatThrownBy(() -> chat.stream(hurried).blockLast()).hasCauseInstanceOf(TimeoutException.class);
     }
 
     @Test

@@ -37,4 +37,20 @@ class MessagesTest {
                         Message.toolResult("1", "noon"),
                         Message.toolResult("2", ""));
     }
+
+    @Test
+    void anotherProvidersCallsNeedNoIdsAndNoArguments() {
+        Prompt prompt = new Prompt(
+                AssistantMessage.builder()
+                        .toolCalls(List.of(new AssistantMessage.ToolCall(null, "function", "now", null)))
+                        .build(),
+                ToolResponseMessage.builder()
+                        .responses(List.of(new ToolResponse("", "now", "noon")))
+                        .build());
+
+        assertThat(Messages.of(prompt))
+                .containsExactly(
+                        Message.assistant("", List.of(ToolCall.of("now", "now", "{}"))),
+                        Message.toolResult("now", "noon"));
+    }
 }

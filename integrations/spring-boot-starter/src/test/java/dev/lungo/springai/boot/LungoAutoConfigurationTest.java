@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -101,14 +102,11 @@ class LungoAutoConfigurationTest {
     void lungosOwnOptionsSurviveARequestsOptions() {
         unnamed.withPropertyValues(CHAT_MODEL + script, "spring.ai.lungo.chat.timeout=1ns")
                 .run(context -> {
-                    ChatResponse response = ChatClient.create(context.getBean(ChatModel.class))
+                    var request = ChatClient.create(context.getBean(ChatModel.class))
                             .prompt("Hi")
-                            .options(LungoChatOptions.builder().generation(g -> g.seed(1)))
-                            .call()
-                            .chatResponse();
+                            .options(LungoChatOptions.builder().generation(g -> g.seed(1)));
 
-                    assertThat(response.getResult().getMetadata().getFinishReason())
-                            .isEqualTo("TIMEOUT");
+                    assertThatThrownBy(() -> request.call().content()).hasRootCauseInstanceOf(TimeoutException.class);
                 });
     }
 
