@@ -53,7 +53,7 @@ final class SchemaWriter {
             case JsonObjectSchema object -> object(object);
             case JsonAnyOfSchema choice ->
                 keyword("anyOf", JsonText.array(choice.anyOf().stream().map(this::schema)));
-            case JsonReferenceSchema reference -> keyword("$ref", JsonText.string("#/$defs/" + reference.reference()));
+            case JsonReferenceSchema reference -> keyword("$ref", JsonText.string(pointer(reference)));
             default ->
                 throw new UnsupportedFeatureException("Lungo does not know the schema element %s. Use a JsonRawSchema."
                         .formatted(element.getClass().getName()));
@@ -62,6 +62,15 @@ final class SchemaWriter {
             keywords.put("description", JsonText.string(element.description()));
         }
         return keywords;
+    }
+
+    /** A JSON pointer in a URI's fragment, each with its own escapes. */
+    private static String pointer(JsonReferenceSchema reference) {
+        return "#/$defs/"
+                + String.valueOf(reference.reference())
+                        .replace("~", "~0")
+                        .replace("/", "~1")
+                        .replace("%", "%25");
     }
 
     private static Map<String, String> enumeration(JsonEnumSchema choice) {

@@ -16,6 +16,7 @@ import dev.langchain4j.model.chat.request.json.JsonArraySchema;
 import dev.langchain4j.model.chat.request.json.JsonNullSchema;
 import dev.langchain4j.model.chat.request.json.JsonObjectSchema;
 import dev.langchain4j.model.chat.request.json.JsonRawSchema;
+import dev.langchain4j.model.chat.request.json.JsonReferenceSchema;
 import dev.langchain4j.model.chat.request.json.JsonSchema;
 import dev.langchain4j.model.chat.request.json.JsonSchemaElement;
 import dev.langchain4j.service.AiServices;
@@ -222,6 +223,17 @@ class SchemasTest {
                                 .build()))
                 .isEqualTo(script);
         assertThat(answer(chat, JsonRawSchema.from("{\"type\": \"object\"}"))).isEqualTo(script);
+    }
+
+    @Test
+    void aDefinitionMayHaveAnyName() throws IOException {
+        String name = "a/b ~1 100%";
+        JsonObjectSchema schema = JsonObjectSchema.builder()
+                .addProperty("n", JsonReferenceSchema.builder().reference(name).build())
+                .definitions(Map.of(name, new JsonNullSchema()))
+                .build();
+
+        assertThat(answer(saying("{'n': null}"), schema)).isEqualTo(Scripts.quoted("{'n': null}"));
     }
 
     @Test

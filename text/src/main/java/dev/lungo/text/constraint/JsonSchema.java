@@ -17,6 +17,8 @@ public final class JsonSchema {
     /** Looking a subschema up takes about as long as making ten terms. */
     private static final int LOOKUP_WORK = 10 * Grammar.TERM_WORK;
 
+    private static final String NO_OBJECT = "cannot be satisfied by any object, and an object is needed here";
+
     private final Grammar grammar;
     private final SchemaNode root;
     private final Scalars scalars;
@@ -39,13 +41,13 @@ public final class JsonSchema {
      */
     public static Term compile(Grammar grammar, @Nullable Object json, String name) {
         JsonSchema schema = new JsonSchema(grammar, json, name);
-        return schema.compile(List.of(schema.root));
+        return schema.compile(List.of(schema.root), "cannot be satisfied by any value that may be written here");
     }
 
     /** The same for only those of its values that are objects. */
     public static Term compileObject(Grammar grammar, @Nullable Object json, String name) {
         JsonSchema schema = new JsonSchema(grammar, json, name);
-        return schema.compile(schema.rootAsObject());
+        return schema.compile(schema.rootAsObject(), NO_OBJECT);
     }
 
     /** The same objects, member by member. So the schema may not offer a choice of whole objects. */
@@ -59,7 +61,7 @@ public final class JsonSchema {
             });
         }
         // The whole is compiled for its checks; the members are then looked up.
-        var _ = schema.compile(schema.rootAsObject());
+        var _ = schema.compile(schema.rootAsObject(), NO_OBJECT);
         return schema.containers.members(object);
     }
 
@@ -67,11 +69,11 @@ public final class JsonSchema {
         return List.of(root, SchemaNode.of(root.document(), "", Map.of("type", "object")));
     }
 
-    private Term compile(List<SchemaNode> nodes) {
+    private Term compile(List<SchemaNode> nodes, String ifEmpty) {
         Term term = value(Conjunction.of(nodes));
         Recursion.check(grammar, recursive, root.document());
         if (term.isNothing()) {
-            throw root.fault("cannot be satisfied by any value that may be written here");
+            throw root.fault(ifEmpty);
         }
         return term;
     }

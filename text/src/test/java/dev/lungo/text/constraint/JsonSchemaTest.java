@@ -3,6 +3,7 @@ package dev.lungo.text.constraint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
@@ -12,6 +13,7 @@ import com.networknt.schema.SpecificationVersion;
 import dev.lungo.text.Json;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -198,6 +200,12 @@ class JsonSchemaTest {
         }
         // A name that was passed cannot even be begun.
         assertThat(grammar.after(term, "{\"a\": 1, \"a").isNothing()).isTrue();
+    }
+
+    @Test
+    void whereAnObjectIsNeededTheRefusalSaysSo() {
+        assertThatThrownBy(() -> JsonSchema.compileObject(new Grammar(), Map.of("type", "string"), "the parameters"))
+                .hasMessageContaining("an object is needed here");
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -66,6 +67,7 @@ class EmbeddersTest {
     }
 
     @Test
+    @Tag("long")
     void longRunsTakeNoQuadraticTime() throws IOException {
         for (Tokenizer tokenizer : all()) {
             for (String unit : List.of("a", " ", "1", "\n", "İ", "🇩", "क्", Character.toString(0x301))) {
