@@ -29,5 +29,6 @@ class CampaignTest {
                 .run("-max_total_time=" + Integer.parseInt(System.getProperty("fuzz.seconds", "300")));
         System.out.println(parser + ": " + outcome.summary());
         assertThat(outcome.faults()).isEmpty();
+        assertThat(outcome.summary()).as("some inputs get through the parser").containsPattern("Accepted [1-9]");
     }
 }

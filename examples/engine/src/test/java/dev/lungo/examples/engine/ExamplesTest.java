@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lungo.testing.ChildJvm;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each runs in a JVM of its own, whose whole output is matched, so these also show that the library is quiet. */
@@ -23,10 +24,18 @@ class ExamplesTest {
     }
 
     @Test
-    void theAgentAnswersFromItsTool() throws Exception {
+    void theAgentCallsItsToolAndShowsTheModelTheResult() throws Exception {
         assertThat(ChildJvm.run(List.of(), Agent.class, SMALL))
                 .startsWith("Looking up the weather in Paris\n")
                 .containsIgnoringCase("sunny");
+    }
+
+    /** Long for its download. The small model only echoes the result. */
+    @Test
+    @Tag("long")
+    void theAgentsOwnModelAnswersInASentence() throws Exception {
+        assertThat(ChildJvm.run(List.of(), Agent.class))
+                .matches("Looking up the weather in Paris\n[^<]*Paris[^<]*[Ss]unny[^<]*");
     }
 
     @Test
