@@ -1,11 +1,19 @@
 # shellcheck shell=bash
 # Keeps an AOT cache of the loaded and linked classes, which about halves the JVM's share of a launch.
-# Needs $aot, the cache's file; $stamp, a file as new as the jars; and $training_model.
+# Needs $aot, the cache's file; $jars, their folder; $stamp, a file as new as the jars; and $training_model.
 
-# A cache holds for one build and one JDK.
+# A cache holds for one build, one JDK and one folder.
 aot_cache() {
-    [[ ${aot:?} -nt ${stamp:?} && $aot -nt $JAVA_HOME/bin/java ]] || train "$@"
-    [[ -s $aot && $aot -nt $stamp ]]
+    if ! [[ ${aot:?} -nt ${stamp:?} && $aot -nt $JAVA_HOME/bin/java ]] || ! trained_here; then
+        [[ ! -w ${aot%/*} ]] || train "$@"
+    fi
+    [[ -s $aot && $aot -nt $stamp ]] && trained_here
+}
+
+# Every launch pays for this, so it uses only builtins. Like the JVM, it accepts another path to the same folder.
+trained_here() {
+    local folder
+    IFS= read -r -d '' folder 2>/dev/null <"$aot.folder" && [[ $folder -ef ${jars:?} ]]
 }
 
 # Records a short chat with a tiny model under the given JVM options. A failure leaves an empty cache, so that
@@ -18,5 +26,6 @@ train() (
     LUNGO_HOME=$scratch "$JAVA_HOME/bin/java" "$@" -XX:AOTCacheOutput=cache.aot \
         --module dev.lungo.app/dev.lungo.app.Main run "$model" Hello --max-tokens 32 </dev/null &>/dev/null &&
         [[ -f cache.aot ]] || : >cache.aot
-    mv -f cache.aot "$aot"
+    # The folder is named last, so that a concurrent launch never takes the old cache for the new one.
+    mv -f cache.aot "$aot" && printf '%s\0' "$jars" >folder && mv -f folder "$aot.folder"
 )
