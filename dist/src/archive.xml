@@ -22,6 +22,11 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>src/THIRD-PARTY</source>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>src/launcher.aot</source>
       <outputDirectory>startup</outputDirectory>
       <fileMode>0644</fileMode>

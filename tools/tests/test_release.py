@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -64,6 +65,12 @@ def copy_checkout(target):
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, target / name)
     return target
+
+
+def unpack(release, target):
+    with tarfile.open(next(release.glob("dist/target/*.tar.gz"))) as archive:
+        archive.extractall(target, filter="tar")
+    return target / f"lungo-{VERSION}"
 
 
 def products(checkout):
@@ -139,9 +146,7 @@ def test_the_starter_runs_a_model_inside_a_boot_jar(release, maven, tmp_path):
 
 
 def test_the_archive_runs_and_serves_a_model_without_a_jdk(release, tmp_path, monkeypatch):
-    with tarfile.open(next(release.glob("dist/target/*.tar.gz"))) as archive:
-        archive.extractall(tmp_path / "my tools, café", filter="tar")
-    folder = tmp_path / f"my tools, café/lungo-{VERSION}"
+    folder = unpack(release, tmp_path / "my tools, café")
     (path := tmp_path / "bin").mkdir()
     for tool in ("bash", "mktemp", "mv", "readlink", "rm"):
         (path / tool).symlink_to(shutil.which(tool))
@@ -157,3 +162,44 @@ def test_the_archive_runs_and_serves_a_model_without_a_jdk(release, tmp_path, mo
         with server.post("/v1/chat/completions", chat) as response:
             assert "Paris" in json.load(response)["choices"][0]["message"]["content"]
         assert "lungo_" in server.metrics()
+
+
+def test_a_moved_archive_trains_its_cache_again_and_only_once(release, tmp_path, monkeypatch):
+    for name in ("LUNGO_JAVA_OPTS", "JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"):
+        monkeypatch.delenv(name, raising=False)
+
+    def launch(folder):
+        trace = run("bash", "-x", folder / "bin/lungo", "--version").stderr
+        return {step for step in ("AOTCacheOutput", "AOTCache") if f"-XX:{step}=" in trace}
+
+    first = unpack(release, tmp_path)
+    assert launch(first) == {"AOTCacheOutput", "AOTCache"}
+    moved = first.rename(tmp_path / "moved here")
+    assert launch(moved) == {"AOTCacheOutput", "AOTCache"}
+    assert launch(moved) == {"AOTCache"}
+
+    # Stands for a read-only folder, which would not stop root.
+    (moved / "startup/training.gguf").unlink()
+    assert launch(moved.rename(first)) == set()
+
+
+def test_the_archive_has_the_licence_of_every_jar_and_of_its_runtime(release, tmp_path):
+    folder = unpack(release, tmp_path)
+    text = (folder / "THIRD-PARTY").read_text(encoding="utf-8")
+    table = text.split("\nJar ")[1].split("\n\n")[0].splitlines()[1:]
+    rows = {name: rest for name, *rest in (re.split(" {2,}", row) for row in table)}
+    jars = {
+        jar: re.sub(r"-\d.*", "", jar.name) for jar in folder.glob("*lib/*.jar") if not jar.name.startswith("lungo-")
+    }
+    assert set(jars.values()) == set(rows)
+    for jar, name in jars.items():
+        licence, notices = rows[name]
+        for notice in notices.split(", "):
+            if notice == "in the jar":
+                assert any("LICENSE" in file for file in zipfile.ZipFile(jar).namelist()), name
+            elif notice == "none":
+                assert licence == "Apache-2.0", name
+            else:
+                assert f"\n==== {notice} ====\n" in text, name
+    assert "Apache License" in (folder / "LICENSE").read_text()
+    assert "GNU General Public License" in (folder / "runtime/legal/java.base/LICENSE").read_text()
