@@ -6,8 +6,8 @@ import java.util.stream.LongStream;
 
 /** The length of an output's axis, as an expression. Comparisons give 1 or 0. Immutable. */
 public final class Dim {
-    /** Their names are stored. */
     enum Kind {
+        // Serialised plugins store these by name, so rename none.
         CONSTANT,
         INPUT,
         VALUE,

@@ -10,6 +10,7 @@ public record Field(String name, Type type, int count, boolean required) {
 
     /** More may be added. */
     public enum Type {
+        // Serialised plugins store these by name, so rename none.
         INT32,
         INT64,
         FLOAT32,

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Format {
     /** More may be added. */
     public enum Layout {
+        // Serialised plugins store these by name, so rename none.
         /** Dense, with the last axis running fastest. */
         LINEAR,
         /** The same, but each run of the last axis is padded to a multiple of 64 bytes. */

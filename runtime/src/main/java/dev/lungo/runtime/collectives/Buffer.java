@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 public final class Buffer {
     /** The kind of memory. Threads and MPI move only the CPU's. More may be added. */
     public enum Device {
+        // Flight recorders store these by position and their dumps by name: rename none, and add new ones last.
         CPU,
         CUDA
     }

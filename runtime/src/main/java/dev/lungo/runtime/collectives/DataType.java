@@ -2,7 +2,7 @@ package dev.lungo.runtime.collectives;
 
 /** The type of a tensor's elements, in the machine's byte order. More may be added. */
 public enum DataType {
-    // Flight recorders store these by position, so new ones go last.
+    // Flight recorders store these by position, dumps and plugins by name: rename none, and add new ones last.
     FLOAT32(4),
     FLOAT64(8),
     FLOAT16(2),

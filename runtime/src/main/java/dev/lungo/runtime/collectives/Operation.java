@@ -2,7 +2,7 @@ package dev.lungo.runtime.collectives;
 
 /** What a {@link Call} does. More may be added. */
 public enum Operation {
-    // Flight recorders store these by position, so new ones go last.
+    // Flight recorders store these by position and their dumps by name: rename none, and add new ones last.
     BROADCAST,
     ALLREDUCE,
     REDUCE,

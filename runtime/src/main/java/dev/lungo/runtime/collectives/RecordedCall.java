@@ -21,6 +21,7 @@ record RecordedCall(
         String label,
         List<String> stack) {
     enum State {
+        // Flight recorders store times in this order, and their dumps store these names: change neither.
         SCHEDULED,
         STARTED,
         COMPLETED

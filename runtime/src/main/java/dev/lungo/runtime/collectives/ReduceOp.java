@@ -5,7 +5,7 @@ package dev.lungo.runtime.collectives;
  * added.
  */
 public enum ReduceOp {
-    // Flight recorders store these by position, so new ones go last.
+    // Flight recorders store these by position and their dumps by name: rename none, and add new ones last.
     SUM,
     PRODUCT,
     MIN,
