@@ -206,6 +206,10 @@ class CollectivesTest {
                 .contains("rank 1 exited before arriving");
     }
 
+    /**
+     * Each row leaves one problem in the recorders, since the ranks' clocks would choose between two. So the ranks meet in
+     * checks of empty steps, which are not recorded, and nobody waits for what a rank sends to itself.
+     */
     @ParameterizedTest
     @CsvSource({
         "1, FLOAT32, 3, rank 0 sent SEND float32[3], SIZE_MISMATCH",
@@ -215,14 +219,19 @@ class CollectivesTest {
     })
     void aSendIsCheckedAtBothEnds(int peer, DataType type, int length, String words, Verdict verdict) {
         assertAllSay(
-                run(2, CheckLevel.OFF, group -> {
-                    Work receive = group.rank() == 1 ? group.issue(Call.receive(Buffer.of(0f, 0f), 0, 5)) : null;
-                    group.run(Call.barrier());
-                    (receive != null ? receive : group.issue(Call.send(Jobs.zeros(type, length), peer, 5))).await();
-                    group.run(Call.barrier());
+                run(2, CheckLevel.STEP, group -> {
+                    Work receive =
+                            group.rank() == 1 && peer != 0 ? group.issue(Call.receive(Buffer.of(0f, 0f), 0, 5)) : null;
+                    group.checkStep(List.of());
+                    if (group.rank() == 0) {
+                        group.run(Call.send(Jobs.zeros(type, length), peer, 5));
+                    } else if (receive != null) {
+                        receive.await();
+                    }
+                    group.checkStep(List.of());
                 }),
                 words);
-        assertThat(FlightAnalysis.of(folder).verdict()).isIn(verdict, Verdict.MISSING_RANKS, Verdict.STATE_MISMATCH);
+        assertThat(FlightAnalysis.of(folder).verdict()).isEqualTo(verdict);
     }
 
     @Test
