@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lines ranks' recorders up, and finds what went wrong. */
@@ -140,6 +141,19 @@ final class Problems {
                                     "nothing was sent to it")
                             .ifPresent(found::add));
         }
+        IntStream.range(0, group.ranks().size()).forEach(this::reportSendsToNobody);
+    }
+
+    private void reportSendsToNobody(int sender) {
+        pointToPoint(sender)
+                .filter(call -> call.signature().operation() == Operation.SEND
+                        && (call.signature().peer() < 0
+                                || call.signature().peer() >= group.ranks().size()))
+                .forEach(send -> problem(
+                                Verdict.MISSING_RANKS,
+                                new TreeMap<>(Map.of(group.ranks().get(sender), send)),
+                                "its peer is not in the group")
+                        .ifPresent(found::add));
     }
 
     private void match(int from, RecordedCall send, int to, List<RecordedCall> receives) {

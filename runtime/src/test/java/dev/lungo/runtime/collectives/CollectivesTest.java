@@ -235,6 +235,20 @@ class CollectivesTest {
     }
 
     @Test
+    void aSendToNobodyIsAProblemEvenIfNobodyWaitsForIt() {
+        assertAllSay(
+                run(2, CheckLevel.STEP, group -> {
+                    group.checkStep(List.of());
+                    if (group.rank() == 0) {
+                        group.run(Call.send(Buffer.of(0f), 2, 5));
+                    }
+                    group.checkStep(List.of());
+                }),
+                "ranks 0 to 1");
+        assertThat(FlightAnalysis.of(folder).report()).contains("its peer is not in the group");
+    }
+
+    @Test
     void anInterruptOrAClosedArenaFailsTheGroupAndNotTheJvm() {
         assertAllSay(
                 run(2, CheckLevel.OFF, group -> {
