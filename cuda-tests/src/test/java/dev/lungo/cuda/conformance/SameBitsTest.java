@@ -107,7 +107,9 @@ class SameBitsTest {
     static void assertSameBits(float[][] actual, float[][] expected, String how) {
         assertThat(actual.length).isEqualTo(expected.length);
         for (int row = 0; row < expected.length; row++) {
-            Bounded.exactly(expected[row], 0, expected[row].length).check(actual[row], 0, how + ", row " + row);
+            assertThat(Arrays.mismatch(actual[row], expected[row]))
+                    .as("%s, row %d: the first element that differs", how, row)
+                    .isEqualTo(-1);
         }
     }
 
