@@ -4,7 +4,6 @@ import dev.lungo.Reply;
 import dev.lungo.ReplyStream;
 import dev.lungo.tooling.JsonObject;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Locale;
 
 /** Prints a reply, and its timings beside it. */
@@ -34,7 +33,7 @@ final class Replies {
                 .put("accepted_tokens", reply.acceptedTokens());
         console.println(new JsonObject()
                 .put("text", reply.text())
-                .put("tokens", Arrays.stream(reply.tokens()).boxed().toList())
+                .put("tokens", reply.tokens())
                 .put("prompt_tokens", reply.promptTokens())
                 .put("finish_reason", reply.finishReason().name().toLowerCase(Locale.ROOT))
                 .put("timings", timings)

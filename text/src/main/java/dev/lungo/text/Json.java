@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +104,8 @@ public final class Json {
                 }
                 text.append(']');
             }
+            case int[] numbers -> write(Arrays.stream(numbers).boxed().toList(), comma, colon, text);
+            case double[] numbers -> write(Arrays.stream(numbers).boxed().toList(), comma, colon, text);
             case float[] numbers -> {
                 text.append('[');
                 for (float number : numbers) {
@@ -117,7 +120,12 @@ public final class Json {
             }
             // JSON has no infinity and no NaN.
             case Double number when !Double.isFinite(number) -> text.append("null");
-            case null, default -> text.append(value);
+            case Float number when !Float.isFinite(number) -> text.append("null");
+            case Number _, Boolean _ -> text.append(value);
+            case null -> text.append("null");
+            default ->
+                throw new IllegalArgumentException(
+                        "JSON has no form for a " + value.getClass().getTypeName());
         }
     }
 

@@ -18,7 +18,7 @@ public final class TokenRoutes {
     public static JsonObject tokenize(Fields request, Served model) {
         int[] tokens = request.get("messages").isPresent() ? chat(request, model) : text(request, model);
         return new JsonObject()
-                .put("tokens", Arrays.stream(tokens).boxed().toList())
+                .put("tokens", tokens)
                 .put("count", tokens.length)
                 .put("max_model_len", model.contextLength());
     }
