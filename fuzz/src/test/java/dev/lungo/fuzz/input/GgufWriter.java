@@ -77,8 +77,7 @@ final class GgufWriter {
 
     /** The items of a list all take the type of its first. */
     private void value(int type, Object value) {
-        double real =
-                value instanceof Number || value instanceof Trees.Numeral ? Double.parseDouble(value.toString()) : 0;
+        double real = value instanceof Number number ? number.doubleValue() : 0;
         switch (type) {
             case BOOLEAN -> integer(Boolean.TRUE.equals(value) ? 1 : 0, 1);
             case INT32, INT64 -> integer(value instanceof Long whole ? whole : (long) real, type == INT32 ? 4 : 8);

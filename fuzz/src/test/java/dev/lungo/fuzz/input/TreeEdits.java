@@ -112,7 +112,7 @@ public final class TreeEdits {
             case Boolean truth -> !truth;
             case Long number
             when choices.oneIn(2) -> choices.among(List.of(number + 1, number - 1, number * 2, number / 2));
-            case Number _, Trees.Numeral _ -> number(choices);
+            case Number _ -> number(choices);
             case String text -> choices.oneIn(2) ? text(choices) : byteEdits.apply(text, choices);
             case byte[] bytes -> byteEdits.apply(bytes, choices);
             case Map<?, ?> members -> {

@@ -13,7 +13,35 @@ import java.util.function.UnaryOperator;
 /** JSON as maps and lists. A change makes a new tree, which shares the rest with the old one. */
 public final class Trees {
     /** A number that is written just as it is spelled. */
-    public record Numeral(String text) {
+    public static final class Numeral extends Number {
+        private static final long serialVersionUID = 1;
+
+        private final String text;
+
+        Numeral(String text) {
+            this.text = text;
+        }
+
+        @Override
+        public double doubleValue() {
+            return Double.parseDouble(text);
+        }
+
+        @Override
+        public float floatValue() {
+            return (float) doubleValue();
+        }
+
+        @Override
+        public long longValue() {
+            return (long) doubleValue();
+        }
+
+        @Override
+        public int intValue() {
+            return (int) doubleValue();
+        }
+
         @Override
         public String toString() {
             return text;
