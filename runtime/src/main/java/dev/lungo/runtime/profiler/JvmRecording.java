@@ -26,7 +26,7 @@ final class JvmRecording implements ChildProfiler.Participation {
     private static final String CLOCK = "dev.lungo.ProfilerClock";
     private static final Duration SHORTEST_COMPILATION = Duration.ofMillis(1);
     private static final long MAX_BYTES = 64 << 20;
-    private static final int CLOSE_POLLS = 200;
+    private static final int CLOSE_POLLS = 500;
 
     /** Ties the recorder's clock to the capture's. */
     @Name(CLOCK)
@@ -67,7 +67,7 @@ final class JvmRecording implements ChildProfiler.Participation {
         FlightRecorder.register(ClockEvent.class);
         recording.enable(ClockEvent.class).withoutStackTrace();
         recording.setMaxSize(MAX_BYTES);
-        // When the JVM exits, the recorder's own hook races with the profiler's. This way either leaves the file.
+        // When the JVM exits, the recorder's own hook writes the file.
         recording.setDestination(file);
         recording.setDumpOnExit(true);
         recording.start();
@@ -77,12 +77,15 @@ final class JvmRecording implements ChildProfiler.Participation {
     @Override
     public void stop() {
         markClock();
+        // At exit, the recorder's hook would delete the data while this thread was still writing the file.
+        if (isExiting()) {
+            awaitDumpOnExit();
+            return;
+        }
         try {
             boolean _ = recording.stop();
         } catch (IllegalStateException stoppedAtExit) {
-            for (int i = 0; i < CLOSE_POLLS && recording.getState() != RecordingState.CLOSED; i++) {
-                LockSupport.parkNanos(Schedule.SECOND / 100);
-            }
+            awaitDumpOnExit();
         }
     }
 
@@ -107,6 +110,21 @@ final class JvmRecording implements ChildProfiler.Participation {
             Files.deleteIfExists(file);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void awaitDumpOnExit() {
+        for (int i = 0; i < CLOSE_POLLS && recording.getState() != RecordingState.CLOSED; i++) {
+            LockSupport.parkNanos(Schedule.SECOND / 100);
+        }
+    }
+
+    private static boolean isExiting() {
+        try {
+            boolean _ = Runtime.getRuntime().removeShutdownHook(new Thread("never a hook"));
+            return false;
+        } catch (IllegalStateException exiting) {
+            return true;
         }
     }
 
