@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cpu.panel.PanelKernels;
 import dev.lungo.cpu.panel.PanelLayout;
+import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.Target;
 import java.util.List;
@@ -30,6 +31,11 @@ record GeneratedPanels(Target target, CodeCache cache) implements PanelKernels {
     @Override
     public int maxStreams(PanelLayout layout, int tokens) {
         return layout.content() instanceof PanelLayout.Floats ? Math.min(4, maxTileTokens(layout) / tokens) : 4;
+    }
+
+    @Override
+    public boolean prefersFewStreams() {
+        return target.avx512() && CpuFeatures.here().zen4();
     }
 
     @Override

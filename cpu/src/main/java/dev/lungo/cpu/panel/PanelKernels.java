@@ -14,6 +14,11 @@ public interface PanelKernels {
     /** The most panels that a tile of this height can multiply side by side. */
     int maxStreams(PanelLayout layout, int tokens);
 
+    /** Whether many streams, each prefetched from far ahead, only hinder this CPU's own prefetcher. */
+    default boolean prefersFewStreams() {
+        return false;
+    }
+
     /** What {@link #unpacker} makes of a layout of codes, or null if unpacking gains nothing. */
     @Nullable
     PanelLayout unpacked(PanelLayout layout);

@@ -14,6 +14,8 @@ final class PanelPlans {
 
     /** Each task starts new streams of weights, which take a while to reach full speed. */
     private static final long TASK_BYTES = 1 << 20;
+    /** Just enough to show a core's own prefetcher the order of the lines. */
+    private static final int NEAR_PREFETCH_BYTES = 256;
     /** Unpacked, this many weights fit the first-level cache beside a tile's inputs. */
     private static final int CHUNK_WEIGHTS = 16 << 10;
     /** Their inputs and outputs share the second-level cache. */
@@ -57,7 +59,12 @@ final class PanelPlans {
         int streams = tokens > tile ? 1 : evenlyShared(most);
         // Over all streams: 2 KiB with 256-bit vectors, and 4 KiB with 512-bit ones.
         int ahead = 128 * kernels.panelRows();
+        PanelPlan near = streaming(tile, tasks, evenlyShared(Math.min(2, streams)), NEAR_PREFETCH_BYTES);
+        if (kernels.prefersFewStreams()) {
+            plans.add(needsLittleArithmetic() ? near : streaming(tile, tasks, 1, prefetchBytes(1, ahead)));
+        }
         addStreaming(tile, tasks, streams, ahead);
+        plans.add(near);
         addStreaming(tile, tasks, streams, 0);
         addStreaming(tile, tasks, streams, 2 * ahead);
         addStreaming(tile, tasks, Math.max(1, streams - 1), 2 * ahead);
@@ -72,6 +79,11 @@ final class PanelPlans {
         }
     }
 
+    /** With more tokens, or codes of under four bits, only a distant prefetch keeps memory at work. */
+    private boolean needsLittleArithmetic() {
+        return tokens == 1 && !(matrix.layout().content() instanceof PanelLayout.Codes codes && codes.bits() < 4);
+    }
+
     /** The most streams that leave the busiest thread at most a sixteenth more panels than one stream would. */
     private int evenlyShared(int most) {
         int share = Math.ceilDiv(matrix.panels(), threads);
@@ -83,13 +95,20 @@ final class PanelPlans {
     }
 
     private void addStreaming(int tile, int tasks, int streams, int aheadBytes) {
+        plans.add(streaming(tile, tasks, streams, prefetchBytes(streams, aheadBytes)));
+    }
+
+    private PanelPlan streaming(int tile, int tasks, int streams, int prefetchBytes) {
         int wholeRow = matrix.units() * matrix.layout().inputs();
         int taskPanels = Math.ceilDiv(matrix.passes(streams), tasks);
+        return new PanelPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams);
+    }
+
+    private int prefetchBytes(int streams, int aheadBytes) {
         // A block of 256 is read in bursts, which run up to a third of it ahead of an even pace of prefetches.
         PanelLayout layout = matrix.layout();
         int lead = aheadBytes > 0 && layout.inputs() > RowFormat.BLOCK ? layout.unitBytes(kernels.panelRows()) / 3 : 0;
-        int prefetchBytes = (aheadBytes / streams + lead) / 64 * 64;
-        plans.add(new PanelPlan(tile, false, wholeRow, STREAMING_TOKENS, taskPanels, prefetchBytes, streams));
+        return (aheadBytes / streams + lead) / 64 * 64;
     }
 
     private void addBlocked() {

@@ -18,13 +18,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the CPU reports through CPUID, limited to the registers that the operating system saves (XCR0).
  *
+ * @param zen4 whether it is AMD's family 19h with AVX-512; under a hypervisor, its name may not say so
  * @param obstacle why no generated code can run here, or null if it can
  */
 public record CpuFeatures(
-        String model, Set<Feature> features, @Nullable String obstacle) {
+        String model,
+        Set<Feature> features,
+        boolean zen4,
+        @Nullable String obstacle) {
     private static final int EAX = 0;
     private static final int EBX = 1;
     private static final int ECX = 2;
+    /** "Auth", with which the vendor's name begins. */
+    private static final int AUTHENTIC_AMD = 0x68747541;
+
     private static final int OS_SAVES_STATE = 1 << 27;
     private static final int YMM_STATE = 0b110;
     private static final int ZMM_STATE = 0b1110_0110;
@@ -65,10 +72,10 @@ public record CpuFeatures(
     private static CpuFeatures detect() {
         String architecture = System.getProperty("os.arch", "unknown");
         if (!architecture.equals("amd64") && !architecture.equals("x86_64")) {
-            return new CpuFeatures(architecture, Set.of(), "this CPU is not x86-64");
+            return new CpuFeatures(architecture, Set.of(), false, "this CPU is not x86-64");
         }
         if (!Libc.LINUX) {
-            return new CpuFeatures(architecture, Set.of(), "generated code has been tested on Linux only");
+            return new CpuFeatures(architecture, Set.of(), false, "generated code has been tested on Linux only");
         }
         try (NativeLoader loader = new NativeLoader();
                 Arena arena = Arena.ofConfined()) {
@@ -84,10 +91,17 @@ public record CpuFeatures(
                     features.add(f);
                 }
             }
-            return new CpuFeatures(brand(cpuid), features, null);
+            boolean zen4 = features.contains(Feature.AVX512F) && isAmdFamily19h(cpuid);
+            return new CpuFeatures(brand(cpuid), features, zen4, null);
         } catch (IllegalStateException refused) {
-            return new CpuFeatures(architecture, Set.of(), refused.getMessage());
+            return new CpuFeatures(architecture, Set.of(), false, refused.getMessage());
         }
+    }
+
+    private static boolean isAmdFamily19h(Query cpuid) {
+        int signature = cpuid.ask(1, 0)[EAX];
+        int family = (signature >>> 8 & 0xf) + (signature >>> 20 & 0xff);
+        return cpuid.ask(0, 0)[EBX] == AUTHENTIC_AMD && family == 0x19;
     }
 
     private static String brand(Query cpuid) {

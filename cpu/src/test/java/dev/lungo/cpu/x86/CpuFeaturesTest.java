@@ -26,4 +26,14 @@ class CpuFeaturesTest {
                         .filter(feature -> flags.contains(feature.name().toLowerCase(Locale.ROOT)))
                         .toList());
     }
+
+    @Test
+    void knowsZen4AsLinuxDoes() throws IOException {
+        Path report = Path.of("/proc/cpuinfo");
+        String text = Files.exists(report) ? Files.readString(report) : "";
+        assertThat(CpuFeatures.here().zen4())
+                .isEqualTo(text.contains("AuthenticAMD")
+                        && text.contains("cpu family\t: 25\n")
+                        && text.contains(" avx512f "));
+    }
 }
