@@ -70,8 +70,11 @@ public enum Isa {
     @Nullable
     Target target() {
         return switch (this) {
-            case AVX512 -> new Target(true, true, CpuFeatures.here().features().contains(Feature.AVX512_BF16));
-            case AVX512_BASE -> Target.AVX512_BASE;
+            case AVX512, AVX512_BASE -> {
+                CpuFeatures cpu = CpuFeatures.here();
+                boolean vnni = this == AVX512;
+                yield new Target(true, vnni, vnni && cpu.features().contains(Feature.AVX512_BF16), cpu.zen4());
+            }
             case AVX2 -> Target.AVX2;
             case VECTOR, SCALAR -> null;
         };

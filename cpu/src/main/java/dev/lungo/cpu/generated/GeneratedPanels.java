@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lungo.cpu.panel.PanelKernels;
 import dev.lungo.cpu.panel.PanelLayout;
-import dev.lungo.cpu.x86.CpuFeatures;
 import dev.lungo.cpu.x86.Kernel;
 import dev.lungo.cpu.x86.Target;
 import java.util.List;
@@ -35,7 +34,7 @@ record GeneratedPanels(Target target, CodeCache cache) implements PanelKernels {
 
     @Override
     public boolean prefersFewStreams() {
-        return target.avx512() && CpuFeatures.here().zen4();
+        return target.zen4();
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.lungo.cpu.x86;
 
-/** The x86-64 extensions that generated code may use, beyond AVX2, FMA and F16C. */
-public record Target(boolean avx512, boolean vnni, boolean bf16) {
-    public static final Target AVX2 = new Target(false, false, false);
-    public static final Target AVX512_BASE = new Target(true, false, false);
+/**
+ * The x86-64 extensions that generated code may use, beyond AVX2, FMA and F16C.
+ *
+ * @param zen4 whether to start from the plans that suit that core, which changes no result
+ */
+public record Target(boolean avx512, boolean vnni, boolean bf16, boolean zen4) {
+    public static final Target AVX2 = new Target(false, false, false, false);
 
     /** Floats in a vector. */
     public int lanes() {

@@ -17,9 +17,9 @@ enum Subject {
     VECTOR(null),
     SCALAR(null),
     INTERPRETED_AVX2(Target.AVX2),
-    INTERPRETED_AVX512_BASE(Target.AVX512_BASE),
-    INTERPRETED_AVX512_VNNI(new Target(true, true, false)),
-    INTERPRETED_AVX512_BF16(new Target(true, true, true));
+    INTERPRETED_AVX512_BASE(new Target(true, false, false, false)),
+    INTERPRETED_AVX512_VNNI(new Target(true, true, false, false)),
+    INTERPRETED_AVX512_BF16(new Target(true, true, true, true));
 
     /** Null for the {@link Isa} of the same name, which runs natively. */
     @SuppressWarnings("ImmutableEnumChecker") // A record of booleans.

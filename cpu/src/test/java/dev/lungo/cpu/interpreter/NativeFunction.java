@@ -6,21 +6,16 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.lungo.cpu.x86.CpuInfo;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Machine code with one pointer argument, run by the processor itself: the interpreter's reference. */
 final class NativeFunction implements AutoCloseable {
-    private static final List<String> FLAGS = processorFlags();
     private static final int READ_WRITE = 3;
     private static final int READ_EXECUTE = 5;
     private static final int PRIVATE_ANONYMOUS = 0x22;
@@ -54,7 +49,7 @@ final class NativeFunction implements AutoCloseable {
 
     /** Takes the names of /proc/cpuinfo. */
     static boolean processorHas(Collection<String> flags) {
-        return FLAGS.containsAll(flags);
+        return CpuInfo.flags().containsAll(flags);
     }
 
     static void assumeProcessorHas(String... flags) {
@@ -75,21 +70,6 @@ final class NativeFunction implements AutoCloseable {
             return handle.invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw new LinkageError("A native call failed", e);
-        }
-    }
-
-    private static List<String> processorFlags() {
-        Path cpuinfo = Path.of("/proc/cpuinfo");
-        if (!Files.exists(cpuinfo)) {
-            return List.of();
-        }
-        try (Stream<String> lines = Files.lines(cpuinfo)) {
-            return lines.filter(line -> line.startsWith("flags"))
-                    .findFirst()
-                    .map(line -> List.of(line.split("\\s+")))
-                    .orElse(List.of());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }
