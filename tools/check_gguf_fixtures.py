@@ -15,16 +15,15 @@ QUANTISED_KL_LIMIT = 6e-3
 # llama.cpp takes GELU's tanh form, from a table of 16-bit floats.
 RETRIEVAL_LIMIT = 2e-3
 # What llama.cpp does not implement for these architectures.
-KNOWN_GAPS = {
-    "mistral": "no window",
-    "qwen2-window": "no window",
-    "llama-rope-yarn-options": "no YaRN options",
-    "bert-reranker": "no second segment",
-}
+WITHOUT_WINDOW = ("mistral", "qwen2-window")
+NOT_COMPARABLE = {"llama-rope-yarn-options": "no YaRN options", "bert-reranker": "no second segment"}
 
 
 def mean_kl(server: Server, folder: Path) -> float:
     tokens, logits = json.loads((folder / "tokens.json").read_text()), np.load(folder / "logits.npy").astype(float)
+    if folder.name in WITHOUT_WINDOW:
+        # A window hides nothing until it is full.
+        logits = logits[: json.loads((folder / "config.json").read_text())["sliding_window"]]
     expected = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
     actual = np.full_like(expected, -np.inf)
     for i, row in enumerate(actual):
@@ -66,14 +65,14 @@ def main() -> None:
     for file in sorted(
         file for kind in ("models", "families", "retrieval") for file in ROOT.glob(f"fixtures/{kind}/*/model.gguf")
     ):
-        name, (error, limit) = file.parent.name, error_and_limit(program, file)
-        if error <= limit:
-            verdict = "agrees"
-        elif name in KNOWN_GAPS:
-            verdict = f"differs, as llama.cpp has {KNOWN_GAPS[name]}"
-        else:
-            verdict, failed = "DIFFERS", True
-        print(f"{name}: {error:.1e}, limit {limit:.0e}: {verdict}", flush=True)
+        name = file.parent.name
+        if name in NOT_COMPARABLE:
+            print(f"{name}: not compared, as llama.cpp has {NOT_COMPARABLE[name]}", flush=True)
+            continue
+        error, limit = error_and_limit(program, file)
+        agrees = error <= limit
+        failed |= not agrees
+        print(f"{name}: {error:.1e}, limit {limit:.0e}: {'agrees' if agrees else 'DIFFERS'}", flush=True)
     sys.exit(failed)
 
 
