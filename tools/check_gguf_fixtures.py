@@ -65,11 +65,10 @@ def main() -> None:
     for file in sorted(
         file for kind in ("models", "families", "retrieval") for file in ROOT.glob(f"fixtures/{kind}/*/model.gguf")
     ):
-        name = file.parent.name
+        name, (error, limit) = file.parent.name, error_and_limit(program, file)
         if name in NOT_COMPARABLE:
-            print(f"{name}: not compared, as llama.cpp has {NOT_COMPARABLE[name]}", flush=True)
+            print(f"{name}: runs, but is not compared, as llama.cpp has {NOT_COMPARABLE[name]}", flush=True)
             continue
-        error, limit = error_and_limit(program, file)
         agrees = error <= limit
         failed |= not agrees
         print(f"{name}: {error:.1e}, limit {limit:.0e}: {'agrees' if agrees else 'DIFFERS'}", flush=True)
